@@ -1,0 +1,121 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const section = "terminal"
+
+// Key describes one setting.
+type Key struct {
+	// Name is the full name, such as "terminal.timeout".
+	Name string
+	// Variable is the name that it has in the environment and in .env.
+	Variable string
+	// Type is "text", "path", "boolean", "integer", "number", "list" or "map".
+	Type    string
+	Default string
+	Help    string
+}
+
+type key struct {
+	name  string
+	field field
+	help  string
+	// alias is an older name that config.yaml may use.
+	alias string
+	// irregular replaces TERMINAL_<NAME> as the variable.
+	irregular string
+	// placeholders are values that mean "not set".
+	placeholders []string
+	// unmirrored keeps Set from copying the value to .env.
+	unmirrored bool
+}
+
+// table is the one list of keys.
+func table() []key {
+	return []key{
+		{name: "backend", field: backend(), alias: "env_type", irregular: "TERMINAL_ENV",
+			help: "Where commands run. Anything but `docker` is an error."},
+		{name: "docker_image", field: image(func(c *Config) *string { return &c.Image }, "nikolaik/python-nodejs:python3.11-nodejs20"),
+			help: "The image of a new container."},
+		{name: "docker_env", field: variables(func(c *Config) *map[string]string { return &c.Env }),
+			help: "Variables that every command sees."},
+		{name: "docker_forward_env", field: list(func(c *Config) *[]string { return &c.ForwardEnv }, variableName),
+			help: "Names of variables that commands get from the environment, or else from `.env`."},
+		{name: "docker_volumes", field: list(func(c *Config) *[]string { return &c.Volumes }, volume),
+			help: "Mounts, each `host:container[:ro]`."},
+		{name: "docker_extra_args", field: list(func(c *Config) *[]string { return &c.ExtraArgs }, verbatim),
+			help: "Arguments for the new container, one per item. They come last, so they override the defaults."},
+		{name: "docker_mount_cwd_to_workspace", field: boolean(func(c *Config) *bool { return &c.MountCwd }, false),
+			help: "Mount a host folder as `/workspace`: `cwd` if it is set, else the launch folder."},
+		{name: "docker_run_as_host_user", field: boolean(func(c *Config) *bool { return &c.RunAsHostUser }, false),
+			help: "Run as the caller's uid and gid."},
+		// Hermes takes a TERMINAL_CWD in .env for a deprecated setting, and warns.
+		{name: "cwd", field: workDir(), placeholders: []string{".", "auto", "cwd"}, unmirrored: true,
+			help: "Where commands start, or the host folder to mount. `.`, `auto` and `cwd` mean not set."},
+		{name: "sandbox_dir", field: sandboxDir(),
+			help: "The host folder that holds each task's persistent folders."},
+		{name: "docker_persist_across_processes", field: boolean(func(c *Config) *bool { return &c.PersistAcrossProcesses }, true),
+			help: "Leave the container running at exit, and reuse it in later processes."},
+		{name: "docker_orphan_reaper", field: boolean(func(c *Config) *bool { return &c.OrphanReaper }, true),
+			help: "At the first open, remove the profile's containers that exited long ago."},
+		{name: "container_persistent", field: boolean(func(c *Config) *bool { return &c.ContainerPersistent }, true),
+			help: "Keep `/workspace` and `/root` in host folders. Otherwise they are tmpfs."},
+		{name: "container_cpu", field: cores(func(c *Config) *float64 { return &c.CPU }, 1),
+			help: "CPU limit in cores. 0 is no limit."},
+		{name: "container_memory", field: megabytes(func(c *Config) *int { return &c.MemoryMB }, 5120),
+			help: "Memory limit in MB. 0 is no limit."},
+		{name: "container_disk", field: megabytes(func(c *Config) *int { return &c.DiskMB }, 51200),
+			help: "Disk limit in MB, where the engine can apply one. 0 is no limit."},
+		{name: "timeout", field: seconds(func(c *Config) *time.Duration { return &c.Timeout }, 180, 1),
+			help: "Seconds that a command may run."},
+		{name: "lifetime_seconds", field: seconds(func(c *Config) *time.Duration { return &c.Lifetime }, 300, 0),
+			help: "Seconds until an unused sandbox is idle. The reaper waits twice this, and at least 120."},
+	}
+}
+
+// Keys describes every setting.
+func Keys() []Key {
+	c := defaults("<home>", "")
+	var keys []Key
+	for _, k := range table() {
+		keys = append(keys, Key{
+			Name: k.fullName(), Variable: k.variable(), Type: k.field.kind,
+			Default: text(k.field.value(&c)), Help: k.help,
+		})
+	}
+	return keys
+}
+
+func (k key) fullName() string { return section + "." + k.name }
+
+func (k key) variable() string {
+	if k.irregular != "" {
+		return k.irregular
+	}
+	return strings.ToUpper(section + "_" + k.name)
+}
+
+// isUnset reports whether a raw value leaves the key to the next layer.
+func (k key) isUnset(raw any) bool {
+	s, isText := raw.(string)
+	s = strings.TrimSpace(s)
+	return raw == nil || isText && (s == "" || slices.Contains(k.placeholders, s))
+}
+
+func findKey(name string) (key, error) {
+	short := strings.TrimPrefix(name, section+".")
+	for _, k := range table() {
+		if k.name == short {
+			return k, nil
+		}
+	}
+	if k, ok := nearKey(short[strings.LastIndex(short, ".")+1:]); ok {
+		return key{}, fmt.Errorf("unknown key %q; did you mean %s?", name, k.fullName())
+	}
+	return key{}, fmt.Errorf("unknown key %q; the keys are those that \"config show\" lists", name)
+}

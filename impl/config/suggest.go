@@ -1,0 +1,71 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+)
+
+func ignored(where, name, meant string) string {
+	return fmt.Sprintf("%s: %s is ignored; did you mean %s?", where, quote(name), meant)
+}
+
+// nearKey finds the key that name is, or was probably meant to be.
+func nearKey(name string) (key, bool) {
+	name = strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
+	for _, k := range table() {
+		// People drop a word: image, memory, lifetime, docker_mount_cwd.
+		shortened := name == strings.TrimPrefix(k.name, "docker_") || name == strings.TrimPrefix(k.name, "container_") ||
+			len(name) > len("docker_") && name != "container" && strings.HasPrefix(k.name, name+"_")
+		if shortened || isNear(name, k.name) {
+			return k, true
+		}
+	}
+	return key{}, false
+}
+
+// nearVariable finds the variable that an unknown one was meant to be.
+func nearVariable(name string) (string, bool) {
+	short, ok := strings.CutPrefix(strings.ToLower(name), section+"_")
+	if !ok || isKeyVariable(name) {
+		return "", false
+	}
+	for _, k := range table() {
+		if strings.EqualFold(name, k.variable()) {
+			return k.variable(), true
+		}
+	}
+	k, ok := nearKey(short)
+	return k.variable(), ok
+}
+
+func isKeyVariable(name string) bool {
+	for _, k := range table() {
+		if k.variable() == name {
+			return true
+		}
+	}
+	return false
+}
+
+// isNear allows two edits, or one in a short word.
+func isNear(got, want string) bool {
+	allowed := min(2, len(want)/3)
+	if len(got) > len(want)+allowed {
+		return false
+	}
+	row := make([]int, len(want)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(got) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(want) {
+			if got[i] != want[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(want)] <= allowed
+}

@@ -1,0 +1,180 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// maxNumber keeps seconds within a time.Duration, and megabytes within an
+// int64 of bytes.
+const maxNumber = 1_000_000_000
+
+// single returns the text of a raw value that is no list or map.
+func single(raw any) (string, error) {
+	switch v := raw.(type) {
+	case []any:
+		return "", errors.New("expected one value, found a list")
+	case map[string]any:
+		return "", errors.New(`expected one value, found a map; quote a value that contains ": "`)
+	case string:
+		if strings.ContainsRune(v, 0) {
+			return "", errors.New("the value contains a NUL character")
+		}
+	}
+	return fmt.Sprint(raw), nil // JSON text can hold numbers and booleans.
+}
+
+// collection returns a list or map, which may have been saved as text. Its
+// errors do not quote the value, which may hold secrets.
+func collection[T []any | map[string]any](raw any, want string) (T, error) {
+	if s, ok := raw.(string); ok {
+		var err error
+		if raw, err = parseText(s); err != nil {
+			return nil, fmt.Errorf("expected %s: %w", want, err)
+		}
+	}
+	if v, ok := raw.(T); ok || isEmpty(raw) {
+		return v, nil
+	}
+	return nil, fmt.Errorf("expected %s", want)
+}
+
+func isEmpty(raw any) bool {
+	switch v := raw.(type) {
+	case []any:
+		return len(v) == 0
+	case map[string]any:
+		return len(v) == 0
+	}
+	return raw == nil
+}
+
+// parseText reads JSON, or the flow YAML that is left of it when Python prints
+// it or a shell eats its quotes.
+func parseText(s string) (any, error) {
+	s = strings.TrimSpace(s)
+	jsonErr := json.Unmarshal([]byte(s), new(json.RawMessage))
+	if jsonErr == nil {
+		var v any
+		decoder := json.NewDecoder(strings.NewReader(s))
+		decoder.UseNumber()
+		err := decoder.Decode(&v)
+		return v, err
+	}
+	if !strings.HasPrefix(s, "[") && !strings.HasPrefix(s, "{") {
+		return s, nil
+	}
+	// With double quotes it was meant as JSON, and YAML might hide the slip.
+	if root, err := parseYAML(s); err == nil && !strings.Contains(s, `"`) {
+		return plain(root)
+	}
+	return nil, fmt.Errorf("not valid JSON: %w", jsonErr)
+}
+
+func number(s string) (float64, bool) {
+	n, err := strconv.ParseFloat(strings.ReplaceAll(s, "_", ""), 64)
+	return math.Abs(n), err == nil && n >= 0 && n <= maxNumber
+}
+
+func whole(s, unit string, least int) (int, error) {
+	n, ok := number(s)
+	if !ok || n != math.Trunc(n) || n < float64(least) {
+		return 0, fmt.Errorf("%s is not a whole number of %s from %d to %d", quote(s), unit, least, maxNumber)
+	}
+	if before, after, _ := strings.Cut(s, "."); after == "000" && len(before) <= 3 {
+		return 0, fmt.Errorf("%s could be %s or %s000 %s; write one of those", quote(s), before, before, unit)
+	}
+	return int(n), nil
+}
+
+// text is a value as a variable holds it: a string as it is, the rest as JSON.
+func text(value any) string {
+	if s, ok := value.(string); ok {
+		return s
+	}
+	return asJSON(value)
+}
+
+func asJSON(value any) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // Settings hold only what JSON can.
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// quote shows the start of a value in a message.
+func quote(s string) string {
+	const most = 80
+	if runes := []rune(s); len(runes) > most {
+		s = string(runes[:most]) + "…"
+	}
+	return strconv.Quote(s)
+}
+
+// expander replaces ${…} references, up to a total size.
+type expander struct {
+	// resolve gets the text between the braces. False keeps the reference.
+	resolve func(string) (string, bool)
+	added   int
+}
+
+func (e *expander) expand(s string) (string, error) {
+	var b strings.Builder
+	for {
+		before, rest, opened := strings.Cut(s, "${")
+		name, after, closed := strings.Cut(rest, "}")
+		if !opened || !closed {
+			return b.String() + s, nil
+		}
+		value, ok := e.resolve(name)
+		if !ok {
+			value = "${" + name + "}"
+		}
+		if e.added += len(value); e.added > maxFileSize {
+			return "", errors.New("${…} references expand to more than 1 MiB")
+		}
+		b.WriteString(before + value)
+		s = after
+	}
+}
+
+// expandAll returns a copy of a raw value with every leaf expanded.
+func (e *expander) expandAll(raw any) (_ any, err error) {
+	switch v := raw.(type) {
+	case string:
+		return e.expand(v)
+	case []any:
+		out := make([]any, len(v))
+		for i, item := range v {
+			if out[i], err = e.expandAll(item); err != nil {
+				return nil, err
+			}
+		}
+		return out, nil
+	case map[string]any:
+		out := make(map[string]any, len(v))
+		for name, item := range v {
+			if out[name], err = e.expandAll(item); err != nil {
+				return nil, err
+			}
+		}
+		return out, nil
+	}
+	return raw, nil
+}
+
+// substitute expands the references in a value of config.yaml. A list or map
+// that is saved as text is parsed first, so that no variable can break it.
+func substitute(k key, raw any, lookup func(string) (string, bool)) (any, error) {
+	if s, ok := raw.(string); ok && (k.field.kind == "list" || k.field.kind == "map") {
+		if parsed, err := parseText(s); err == nil {
+			raw = parsed
+		}
+	}
+	return (&expander{resolve: lookup}).expandAll(raw)
+}

@@ -1,0 +1,163 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxExpanded bounds a document, in nodes plus bytes, with its aliases written out.
+const maxExpanded = 4 * maxFileSize
+
+// parseYAML returns the root of the one document in text, or nil if it is empty.
+func parseYAML(text string) (*yaml.Node, error) {
+	var root *yaml.Node
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, syntaxError(text, err)
+		case isNull(document.Content[0]):
+			continue
+		case root != nil:
+			return nil, fmt.Errorf("line %d: a second document starts here; remove the ---", document.Line)
+		}
+		root = document.Content[0]
+		if expandedSize(root, map[*yaml.Node]int{}) > maxExpanded {
+			return nil, errors.New("its aliases expand to more than 4 MiB")
+		}
+	}
+}
+
+// syntaxError names a tab as the cause, which the parser does not.
+func syntaxError(text string, err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.Contains(message, "cannot start any token") || strings.Contains(message, "tab character") {
+		for i, line := range splitLines(text) {
+			if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
+				return fmt.Errorf("line %d: a tab indents this line; YAML needs spaces", i+1)
+			}
+		}
+	}
+	return errors.New(message)
+}
+
+func expandedSize(n *yaml.Node, seen map[*yaml.Node]int) int {
+	n = target(n)
+	if size, ok := seen[n]; ok {
+		return size
+	}
+	seen[n] = maxExpanded + 1 // What an alias inside n to n itself gets.
+	size := 1 + len(n.Value)
+	for _, child := range n.Content {
+		size = min(size+expandedSize(child, seen), maxExpanded+1)
+	}
+	seen[n] = size
+	return size
+}
+
+func target(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+func isNull(n *yaml.Node) bool { return n == nil || target(n).ShortTag() == "!!null" }
+
+// pair is one entry of a mapping.
+type pair struct{ key, value *yaml.Node }
+
+// pairs lists a mapping's own entries, then those that << adds to them.
+func pairs(mapping *yaml.Node) []pair {
+	var own, merged []pair
+	for entry := range slices.Chunk(mapping.Content, 2) {
+		name, value := target(entry[0]), target(entry[1])
+		if name.ShortTag() != "!!merge" {
+			own = append(own, pair{name, value})
+			continue
+		}
+		sources := []*yaml.Node{value}
+		if value.Kind == yaml.SequenceNode {
+			sources = value.Content
+		}
+		for _, source := range sources {
+			if target(source).Kind == yaml.MappingNode {
+				merged = append(merged, pairs(target(source))...)
+			}
+		}
+	}
+	seen := map[string]bool{}
+	for _, p := range own {
+		seen[p.key.Value] = true
+	}
+	for _, p := range merged {
+		if !seen[p.key.Value] {
+			seen[p.key.Value] = true
+			own = append(own, p)
+		}
+	}
+	return own
+}
+
+// entry finds a name in a mapping. The pair is zero if it is absent.
+func entry(mapping *yaml.Node, name string) (pair, error) {
+	var found pair
+	if isNull(mapping) {
+		return found, nil
+	}
+	for _, p := range pairs(mapping) {
+		if p.key.Value != name {
+			continue
+		}
+		if found.key != nil {
+			return found, repeated(found, p)
+		}
+		found = p
+	}
+	return found, nil
+}
+
+func repeated(first, second pair) error {
+	return fmt.Errorf("line %d: %s is already on line %d; keep one of them", second.key.Line, quote(second.key.Value), first.key.Line)
+}
+
+// plain turns a node into a raw value. Scalars stay as they were written, so
+// that 1.10 and 007 reach the container unchanged.
+func plain(n *yaml.Node) (_ any, err error) {
+	if isNull(n) {
+		return nil, nil
+	}
+	switch n = target(n); n.Kind {
+	case yaml.SequenceNode:
+		items := make([]any, len(n.Content))
+		for i, item := range n.Content {
+			if items[i], err = plain(item); err != nil {
+				return nil, err
+			}
+		}
+		return items, nil
+	case yaml.MappingNode:
+		items, seen := map[string]any{}, map[string]pair{}
+		for _, p := range pairs(n) {
+			if first, ok := seen[p.key.Value]; ok {
+				return nil, repeated(first, p)
+			}
+			seen[p.key.Value] = p
+			if items[p.key.Value], err = plain(p.value); err != nil {
+				return nil, err
+			}
+		}
+		return items, nil
+	}
+	if !strings.HasPrefix(n.ShortTag(), "!!") {
+		return nil, fmt.Errorf("line %d: a value that starts with ! needs quotes", n.Line)
+	}
+	return n.Value, nil
+}
