@@ -1,0 +1,141 @@
+package dashboard
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"golang.org/x/oauth2"
+)
+
+// pendingLogin ties the provider's answer to the browser that asked for it.
+type pendingLogin struct {
+	state, nonce, verifier string
+	redirectURI, next      string
+}
+
+// maxHostBytes is the longest DNS name with a port.
+const maxHostBytes = 253 + len(":65535")
+
+func (g *oauthGate) listProviders(v *visit) {
+	v.json(http.StatusOK, object{"providers": []object{{"name": ProviderName, "display_name": g.provider.displayName()}}})
+}
+
+func (g *oauthGate) loginPage(v *visit) {
+	query := url.Values{"provider": {ProviderName}, "next": {landing(v.r.URL.Query().Get("next"))}}
+	v.page(http.StatusOK, "login", pageData{
+		Title:    "Log in",
+		Provider: g.provider.displayName(),
+		LoginURL: v.link(startPath) + "?" + query.Encode(),
+	})
+}
+
+func (g *oauthGate) startLogin(v *visit) {
+	query := v.r.URL.Query()
+	if query.Get("provider") != ProviderName {
+		v.problem(http.StatusNotFound, "There is no such identity provider. The only one is "+ProviderName+".")
+		return
+	}
+	if v.r.Host == "" || len(v.r.Host) > maxHostBytes {
+		v.problem(http.StatusBadRequest, "A login needs a Host header that names this dashboard.")
+		return
+	}
+	login := pendingLogin{
+		state:       rand.Text(),
+		nonce:       rand.Text(),
+		verifier:    oauth2.GenerateVerifier(),
+		redirectURI: v.absoluteLink(callbackPath),
+		next:        strings.Clone(landing(query.Get("next"))), // A substring would keep the whole request alive.
+	}
+	location, err := g.provider.authorizeURL(v.r.Context(), login)
+	if err != nil {
+		g.fail(v, err)
+		return
+	}
+	v.setCookie(loginCookie, g.logins.add(g.now(), login), loginLife)
+	v.redirect(location)
+}
+
+func (g *oauthGate) finishLogin(v *visit) {
+	login, err := g.claimLogin(v)
+	if err != nil {
+		g.fail(v, err)
+		return
+	}
+	who, grant, err := g.provider.redeem(v.r.Context(), login, v.r.URL.Query().Get("code"))
+	if err != nil {
+		g.fail(v, err)
+		return
+	}
+	g.openSession(v, who, grant)
+	g.log.Info("logged in", "subject", who.subject, "email", who.email, "from", v.r.RemoteAddr)
+	v.redirect(v.link(login.next))
+}
+
+// claimLogin uses up the login that a callback answers. A callback with a wrong
+// state leaves it, so that another site cannot cancel a login.
+func (g *oauthGate) claimLogin(v *visit) (pendingLogin, error) {
+	handle, query := v.cookie(loginCookie), v.r.URL.Query()
+	login, found := g.logins.get(g.now(), handle)
+	if !found {
+		return login, fmt.Errorf("%w: the login cookie is missing, used or expired", errRejected)
+	}
+	if !sameSecret(query.Get("state"), login.state) {
+		return login, fmt.Errorf("%w: the state is not that of this browser's login", errRejected)
+	}
+	g.logins.take(g.now(), handle)
+	v.clearCookies(loginCookie)
+	if query.Get("code") == "" {
+		return login, fmt.Errorf("%w: the provider sent no code, and the error %.100q", errRejected, query.Get("error"))
+	}
+	return login, nil
+}
+
+func (g *oauthGate) openSession(v *visit, who user, grant grant) {
+	g.sessions.take(g.now(), v.cookie(sessionCookie)) // The browser is about to forget it.
+	s := &session{user: who, refreshToken: grant.refreshToken, goodUntil: g.now().Add(grant.life)}
+	if grant.refreshToken != "" {
+		s.renewal = rand.Text()
+		v.setCookie(renewalCookie, s.renewal, sessionLife)
+	}
+	v.setCookie(sessionCookie, g.sessions.add(g.now(), s), sessionLife)
+}
+
+func (g *oauthGate) logout(v *visit) {
+	if err := http.NewCrossOriginProtection().Check(v.r); err != nil {
+		v.problem(http.StatusForbidden, "Another site cannot log you out.")
+		return
+	}
+	if s, found := g.sessions.take(g.now(), v.cookie(sessionCookie)); found {
+		g.log.Info("logged out", "subject", s.user.subject, "email", s.user.email)
+		g.revoke(context.WithoutCancel(v.r.Context()), s)
+	}
+	v.clearCookies(sessionCookie, renewalCookie, loginCookie)
+	v.redirect(v.link(loginPath))
+}
+
+// revoke may fail without harm: the session has ended, and no one else has its token.
+func (g *oauthGate) revoke(ctx context.Context, s *session) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := g.provider.revoke(ctx, s.refreshToken); err != nil {
+		g.log.Warn("could not revoke a refresh token", "cause", err)
+	}
+}
+
+// identity is 401 under the token gate whatever the token, which names no one.
+func identity(v *visit) {
+	if v.user == nil {
+		v.problem(http.StatusUnauthorized, "Unauthorized")
+		return
+	}
+	v.json(http.StatusOK, object{
+		"user_id":      v.user.subject,
+		"email":        v.user.email,
+		"display_name": v.user.name,
+		"provider":     ProviderName,
+	})
+}

@@ -1,0 +1,150 @@
+package dashboard
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+)
+
+// The cookies have Hermes' names, but hold random handles: the provider's
+// tokens never leave the server.
+const (
+	sessionCookie = "hermes_session_at"
+	renewalCookie = "hermes_session_rt"
+	loginCookie   = "hermes_session_pkce"
+)
+
+const (
+	loginPath     = "/login"
+	startPath     = "/auth/login"
+	callbackPath  = "/auth/callback"
+	logoutPath    = "/auth/logout"
+	providersPath = "/api/auth/providers"
+)
+
+const (
+	sessionLife = 12 * time.Hour
+	maxSessions = 1024
+	loginLife   = 10 * time.Minute
+	maxLogins   = 4096
+)
+
+// oauthGate admits the holders of sessions, which a login at the provider opens.
+type oauthGate struct {
+	provider *provider
+	logins   *store[pendingLogin]
+	sessions *store[*session]
+	log      *slog.Logger
+	now      func() time.Time
+}
+
+// session is good while the provider's grant is. After that it takes the
+// renewal cookie and the provider's consent to go on.
+type session struct {
+	user    user
+	renewal string // empty if the provider issued no refresh token
+
+	mu           sync.Mutex // held during a renewal, because refresh tokens work once
+	refreshToken string
+	goodUntil    time.Time
+}
+
+func newOAuthGate(config OIDC, log *slog.Logger) *oauthGate {
+	return &oauthGate{
+		provider: newProvider(config),
+		logins:   newStore[pendingLogin](loginLife, maxLogins),
+		sessions: newStore[*session](sessionLife, maxSessions),
+		log:      log,
+		// Without its monotonic reading, time goes on while the machine sleeps.
+		now: func() time.Time { return time.Now().Round(0) },
+	}
+}
+
+func (g *oauthGate) addRoutes(table routes) {
+	table[loginPath] = get(g.loginPage)
+	table[startPath] = get(g.startLogin)
+	table[callbackPath] = get(g.finishLogin)
+	table[logoutPath] = route{http.MethodPost, g.logout}
+	table[providersPath] = get(g.listProviders)
+}
+
+func (*oauthGate) isEntrance(path string) bool {
+	switch path {
+	case loginPath, startPath, callbackPath, logoutPath, providersPath:
+		return true
+	}
+	return false
+}
+
+func (g *oauthGate) admit(v *visit) bool {
+	handle := v.cookie(sessionCookie)
+	if handle == "" {
+		sendToLogin(v, "unauthenticated", "no_cookie")
+		return false
+	}
+	who, err := g.resume(v.r.Context(), handle, v.cookie(renewalCookie))
+	switch {
+	case errors.Is(err, errRejected), errors.Is(err, errNotAllowed):
+		g.sessions.take(g.now(), handle)
+		v.clearCookies(sessionCookie, renewalCookie)
+		sendToLogin(v, "session_expired", "invalid_or_expired_session")
+	case err != nil:
+		g.fail(v, err)
+	default:
+		v.user = &who
+	}
+	return err == nil
+}
+
+// resume finds the user of a session, which it renews if that is due.
+func (g *oauthGate) resume(ctx context.Context, handle, renewal string) (user, error) {
+	s, found := g.sessions.get(g.now(), handle)
+	if !found {
+		return user{}, errRejected
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if g.now().Before(s.goodUntil) {
+		return s.user, nil
+	}
+	if !sameSecret(renewal, s.renewal) {
+		return user{}, errRejected
+	}
+	if err := ctx.Err(); err != nil {
+		return user{}, err
+	}
+	// A browser that leaves now must not cost the session its new refresh token.
+	grant, err := g.provider.renew(context.WithoutCancel(ctx), s.user, s.refreshToken)
+	if err != nil {
+		return user{}, err
+	}
+	s.refreshToken, s.goodUntil = grant.refreshToken, g.now().Add(grant.life)
+	return s.user, nil
+}
+
+// sendToLogin redirects a page, and tells an API client where the login is.
+func sendToLogin(v *visit, code, reason string) {
+	login := v.link(loginPath)
+	if v.isAPI() {
+		v.json(http.StatusUnauthorized, object{"error": code, "detail": "Unauthorized", "reason": reason, "login_url": login})
+		return
+	}
+	v.redirect(login + "?" + url.Values{"next": {landing(v.r.URL.RequestURI())}}.Encode())
+}
+
+// fail keeps the cause for the log: it can name hosts that a visitor should not learn of.
+func (g *oauthGate) fail(v *visit, err error) {
+	g.log.Warn("login failed", "cause", err, "from", v.r.RemoteAddr)
+	switch {
+	case errors.Is(err, errNotAllowed):
+		v.problem(http.StatusForbidden, "This account may not enter: it is not on the dashboard's list, or its email address is not verified.")
+	case errors.Is(err, errRejected):
+		v.problem(http.StatusBadRequest, "The login was cancelled, took too long, or began in another browser. Please start again.")
+	default:
+		v.problem(http.StatusServiceUnavailable, "The identity provider is unavailable. The dashboard's log has the cause.")
+	}
+}
