@@ -37,6 +37,8 @@ type Report struct {
 	// Problems fail the gate without belonging to a check, such as a baseline
 	// entry that matches nothing.
 	Problems []string `json:"problems,omitempty"`
+	// ShardSeeds has each shard's seed, in a merged report whose shards differed.
+	ShardSeeds []int64 `json:"shard_seeds,omitempty"`
 }
 
 // Software names a program and its version.
@@ -100,6 +102,12 @@ type Check struct {
 	Rerun  string `json:"rerun,omitempty"`
 	// Kept is the folder that --keep left.
 	Kept string `json:"kept,omitempty"`
+	// Observed is the outcome before a baseline changed it.
+	Observed Outcome `json:"observed,omitempty"`
+	// Note is what a baseline says of the check, or how to bring it up to date.
+	Note string `json:"note,omitempty"`
+	// New marks a failure of a check that is newer than the baseline.
+	New bool `json:"new,omitempty"`
 }
 
 // Event is one line of a check's timeline.

@@ -1,0 +1,159 @@
+// Package baseline reads, applies and updates a file of known failures.
+package baseline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+)
+
+// Format is the version of the file's form.
+const Format = 1
+
+// problemPrefix tells a baseline's problems from a report's others.
+const problemPrefix = "baseline "
+
+// File is a baseline. Judge and Problems may be called from several goroutines,
+// and on a nil File, which has no entries and no opinion.
+type File struct {
+	path string
+	// revision is that of the suite at the last update, or 0 if not given.
+	revision int
+	areas    []string
+	entries  []entry
+
+	document *yaml.Node
+	crlf     bool
+}
+
+type entry struct {
+	id, reason string
+	// flaky lets the check pass as well as fail.
+	flaky bool
+	node  *yaml.Node
+}
+
+func (f *File) find(id string) (entry, bool) {
+	if i := slices.IndexFunc(f.entries, func(e entry) bool { return e.id == id }); i >= 0 {
+		return f.entries[i], true
+	}
+	return entry{}, false
+}
+
+func failed(o report.Outcome) bool { return o == report.Fail || o == report.Unsupported }
+
+// Judge applies the baseline to one check, in place of any earlier baseline.
+func (f *File) Judge(c report.Check) report.Check {
+	if f == nil {
+		return c
+	}
+	c = c.Unjudged()
+	switch e, listed := f.find(c.ID); {
+	case listed && failed(c.Outcome):
+		c.Observed, c.Outcome, c.Note = c.Outcome, report.KnownFailure, e.reason
+	case listed && c.Outcome == report.Pass && !e.flaky:
+		c.Observed, c.Outcome = c.Outcome, report.UnexpectedPass
+		c.Note = fmt.Sprintf("%s:%d lists this check, but it passes now.\nRemove the entry, or %s", f.path, e.node.Line, f.howToUpdate())
+	case failed(c.Outcome) && f.revision > 0 && c.Since > f.revision:
+		c.New = true
+		c.Note = fmt.Sprintf("This check is new: it came with suite revision %d, and %s is from revision %d.\nTo accept the failure, %s",
+			c.Since, f.path, f.revision, f.howToUpdate())
+	}
+	return c
+}
+
+func (f *File) howToUpdate() string {
+	path := f.path
+	if strings.ContainsAny(path, " \t'\"$&;|<>()*?[]#`\\") {
+		path = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	}
+	return "run with --json report.json and then: hermes-conformance baseline report.json --output " + path
+}
+
+// Problems names the entries that match no check of the suite, and the areas
+// that the baseline has but the implementation no longer declares.
+func (f *File) Problems(r *report.Report, allCheckIDs []string) []string {
+	if f == nil {
+		return nil
+	}
+	var problems []string
+	known := knownIDs(r, allCheckIDs)
+	for _, e := range f.entries {
+		if !slices.Contains(known, e.id) {
+			problems = append(problems, fmt.Sprintf("%s%s:%d: %q matches no check; %s",
+				problemPrefix, f.path, e.node.Line, e.id, advice(e.id, known)))
+		}
+	}
+	for _, area := range f.areas {
+		if !slices.Contains(r.Implementation.Areas, area) {
+			problems = append(problems, fmt.Sprintf("%s%s: the adapter no longer declares the area %q; declare it again, or remove it from \"areas\"",
+				problemPrefix, f.path, area))
+		}
+	}
+	return problems
+}
+
+// Apply judges a finished report, in place of any earlier baseline.
+func (f *File) Apply(r *report.Report, allCheckIDs []string) {
+	for i, c := range r.Checks {
+		r.Checks[i] = f.Judge(c)
+	}
+	r.Problems = slices.DeleteFunc(r.Problems, func(p string) bool { return strings.HasPrefix(p, problemPrefix) })
+	r.Problems = append(r.Problems, f.Problems(r, allCheckIDs)...)
+}
+
+// knownIDs includes the report's own, as it may be from another release.
+func knownIDs(r *report.Report, allCheckIDs []string) []string {
+	ids := slices.Clone(allCheckIDs)
+	for _, c := range r.Checks {
+		ids = append(ids, c.ID)
+	}
+	return ids
+}
+
+func advice(id string, known []string) string {
+	if meant, ok := nearest(id, known); ok {
+		return fmt.Sprintf("did you mean %s?", meant)
+	}
+	stem, _, _ := strings.Cut(id, "*")
+	if i := slices.IndexFunc(known, func(k string) bool { return strings.HasPrefix(k, stem) }); i >= 0 {
+		return "list each check by its whole id, such as " + known[i]
+	}
+	return "remove the entry"
+}
+
+// nearest finds the candidate within two edits of word.
+func nearest(word string, candidates []string) (best string, ok bool) {
+	least := 3
+	for _, candidate := range candidates {
+		if len(word) >= len(candidate)+least {
+			continue
+		}
+		if d := distance(strings.ToLower(word), candidate); d < least {
+			best, least = candidate, d
+		}
+	}
+	return best, best != ""
+}
+
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

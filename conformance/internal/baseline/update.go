@@ -1,0 +1,215 @@
+package baseline
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/atomicfile"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+)
+
+const header = `# Known failures, for "hermes-conformance run --baseline".
+# Give each a reason. "hermes-conformance baseline" keeps reasons and comments.`
+
+// New returns an empty baseline that Update will write to path.
+func New(path string) *File {
+	root := &yaml.Node{Kind: yaml.MappingNode}
+	return &File{path: path, document: &yaml.Node{Kind: yaml.DocumentNode, HeadComment: header, Content: []*yaml.Node{root}}}
+}
+
+// Changes is what an update did, by check id.
+type Changes struct {
+	Added []string
+	// Fixed and Unknown are the removed entries: those that pass now, and those
+	// that match no check.
+	Fixed, Unknown []string
+	// DroppedAreas are no longer declared.
+	DroppedAreas []string
+	// Total is the number of entries afterwards.
+	Total int
+}
+
+// Update makes the baseline agree with a report, and writes it. Entries for
+// checks that did not run stay. A file that already agrees is not touched.
+func (f *File) Update(r *report.Report, allCheckIDs []string) (Changes, error) {
+	if err := checkUsable(r); err != nil {
+		return Changes{}, err
+	}
+	var changes Changes
+	orphaned := f.removeEntries(r, knownIDs(r, allCheckIDs), &changes)
+	for _, c := range r.Checks {
+		if _, listed := f.find(c.ID); !listed && failed(c.Unjudged().Outcome) {
+			f.addEntry(c.ID)
+			changes.Added = append(changes.Added, c.ID)
+		}
+	}
+	changes.Total = len(f.entries)
+	changes.DroppedAreas = without(f.areas, r.Implementation.Areas)
+	newAreas := without(r.Implementation.Areas, f.areas)
+	edits := slices.Concat(changes.Added, changes.Fixed, changes.Unknown, changes.DroppedAreas, newAreas)
+	if len(edits) == 0 && f.revision >= r.Suite.Revision {
+		return changes, nil
+	}
+	f.areas = append(without(f.areas, changes.DroppedAreas), newAreas...)
+	f.revision = max(f.revision, r.Suite.Revision)
+	f.document.FootComment = joinComments(orphaned, f.document.FootComment)
+	return changes, f.write()
+}
+
+func checkUsable(r *report.Report) error {
+	counts := r.Counts()
+	if i := slices.IndexFunc(r.Checks, func(c report.Check) bool { return c.Outcome == report.Error }); i >= 0 {
+		return fmt.Errorf("an error cannot be baselined, and the report has %d, first in %q; fix or --skip those checks and run again",
+			counts[report.Error], r.Checks[i].ID)
+	}
+	if counts.Passed()+counts.Failed() == 0 {
+		return errors.New("no check in the report passed or failed, so it says nothing about known failures")
+	}
+	return nil
+}
+
+func without(list, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(s string) bool { return slices.Contains(unwanted, s) })
+}
+
+// removeEntries hands the comment above a removed entry to the next one, since
+// it may head a group. It returns what no entry was left to take.
+func (f *File) removeEntries(r *report.Report, known []string, changes *Changes) (orphaned string) {
+	passed := map[string]bool{}
+	for _, c := range r.Checks {
+		passed[c.ID] = c.Unjudged().Outcome == report.Pass
+	}
+	var kept []entry
+	for _, e := range f.entries {
+		switch {
+		case !slices.Contains(known, e.id):
+			changes.Unknown = append(changes.Unknown, e.id)
+		case passed[e.id] && !e.flaky:
+			changes.Fixed = append(changes.Fixed, e.id)
+		default:
+			e.node.HeadComment, orphaned = joinComments(orphaned, e.node.HeadComment), ""
+			kept = append(kept, e)
+			continue
+		}
+		orphaned = joinComments(orphaned, e.node.HeadComment, footComments(e.node))
+	}
+	f.entries = kept
+	return orphaned
+}
+
+func footComments(n *yaml.Node) (comments string) {
+	for _, child := range n.Content {
+		comments = joinComments(comments, footComments(child))
+	}
+	return joinComments(comments, n.FootComment)
+}
+
+func joinComments(comments ...string) string {
+	return strings.Join(slices.DeleteFunc(comments, func(s string) bool { return s == "" }), "\n")
+}
+
+// addEntry puts a new entry after the nearest id that sorts before it, which
+// keeps a sorted file sorted and spreads out the edits of parallel branches.
+func (f *File) addEntry(id string) {
+	at, before := 0, ""
+	for i, e := range f.entries {
+		if before < e.id && e.id < id {
+			at, before = i+1, e.id
+		}
+	}
+	node := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text(keyID), text(id), text(keyReason), text("")}}
+	f.entries = slices.Insert(f.entries, at, entry{id: id, node: node})
+}
+
+func text(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
+
+func (f *File) write() error {
+	root := f.document.Content[0]
+	root.Style = 0
+	put(root, keyFormat, yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(Format)})
+	put(root, keyRevision, yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(f.revision)})
+	put(root, keyAreas, f.areaList(valueOf(root, keyAreas)))
+	entries := yaml.Node{Kind: yaml.SequenceNode}
+	for _, e := range f.entries {
+		entries.Content = append(entries.Content, e.node)
+	}
+	put(root, keyEntries, entries)
+	adoptAnchors(root, map[*yaml.Node]bool{})
+
+	var b bytes.Buffer
+	encoder := yaml.NewEncoder(&b)
+	encoder.SetIndent(2)
+	if err := cmp.Or(encoder.Encode(f.document), encoder.Close()); err != nil {
+		return fmt.Errorf("writing %s: %w", f.path, err)
+	}
+	data := b.Bytes()
+	if f.crlf {
+		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
+	}
+	if _, err := parse(f.path, data); err != nil {
+		return fmt.Errorf("%s is unchanged, because its update would not be readable: %w", f.path, err)
+	}
+	return atomicfile.Write(f.path, data)
+}
+
+// areaList reuses the old list's nodes, which may have comments.
+func (f *File) areaList(old *yaml.Node) yaml.Node {
+	list := yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+	if old != nil && old.Kind == yaml.SequenceNode {
+		list.Style = old.Style
+	}
+	nodes, _ := items(old, keyAreas) // Loading has checked it.
+	for _, area := range f.areas {
+		node := text(area)
+		if i := slices.IndexFunc(nodes, func(n *yaml.Node) bool { return n.Value == area }); i >= 0 {
+			node = nodes[i]
+		}
+		list.Content = append(list.Content, node)
+	}
+	return list
+}
+
+// put sets a key's value and keeps its comments. The entries stay last.
+func put(mapping *yaml.Node, key string, value yaml.Node) {
+	at := len(mapping.Content)
+	for i := 0; i < len(mapping.Content); i += 2 {
+		name, old := mapping.Content[i], mapping.Content[i+1]
+		if name.Value == keyEntries {
+			at = i
+		}
+		if name.Value != key {
+			continue
+		}
+		value.HeadComment, value.FootComment = old.HeadComment, old.FootComment
+		comment := cmp.Or(name.LineComment, old.LineComment)
+		// The encoder finds a block list's comment on the key, and others on the value.
+		if name.LineComment = ""; value.Style == 0 && len(value.Content) > 0 {
+			name.LineComment = comment
+		} else {
+			value.LineComment = comment
+		}
+		mapping.Content[i+1] = &value
+		return
+	}
+	mapping.Content = slices.Insert(mapping.Content, at, text(key), &value)
+}
+
+// adoptAnchors moves a shared value whose entry was removed to its first alias.
+func adoptAnchors(n *yaml.Node, defined map[*yaml.Node]bool) {
+	for i, child := range n.Content {
+		if child.Kind == yaml.AliasNode && !defined[child.Alias] {
+			child.Alias.LineComment = child.LineComment
+			child = child.Alias
+			n.Content[i] = child
+		}
+		defined[child] = true
+		adoptAnchors(child, defined)
+	}
+}

@@ -1,0 +1,177 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+)
+
+// What a failure shows. The JSON and HTML reports have the rest.
+const (
+	maxEvents     = 20
+	maxEventBytes = 200
+	maxFieldBytes = 2000
+	maxLogLines   = 10
+)
+
+// Failure writes what a reader needs to fix a check that fails the gate.
+func Failure(w io.Writer, c report.Check) {
+	_, _ = io.WriteString(w, failure(c)) // One write keeps it whole beside other output.
+}
+
+func failure(c report.Check) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s %s   %s\n", oneLine(strings.ToUpper(string(c.Outcome))), oneLine(c.ID), oneLine(c.Statement))
+	for _, f := range explanation(c) {
+		writeField(&b, f.Name, clip(f.Value, maxFieldBytes))
+	}
+	writeTimeline(&b, c.Timeline)
+	writeField(&b, "stderr", logTail(c.Stderr))
+	for _, f := range []fact{{"kept", c.Kept}, {"rerun", c.Rerun}} {
+		if f.Value != "" {
+			fmt.Fprintf(&b, "  %s: %s\n", f.Name, oneLine(f.Value))
+		}
+	}
+	return b.String()
+}
+
+func explanation(c report.Check) []fact {
+	all := []fact{{"expected", c.Expected}, {"got", c.Got}, {"reason", c.Reason}, {"baseline", c.Note}}
+	return slices.DeleteFunc(all, func(f fact) bool { return f.Value == "" })
+}
+
+// writeField starts further lines with a bar, so that none can pass for a line
+// of ours or for a CI runner's command.
+func writeField(b *strings.Builder, label, value string) {
+	if value = strings.TrimRight(value, "\n"); value != "" {
+		fmt.Fprintf(b, "  %-8s  %s\n", label, strings.ReplaceAll(visible(value), "\n", "\n          | "))
+	}
+}
+
+func logTail(log string) string {
+	lines := strings.Split(strings.TrimRight(log, "\n"), "\n")
+	lines = lines[max(0, len(lines)-maxLogLines):]
+	for i := range lines {
+		lines[i] = clip(lines[i], maxEventBytes)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func writeTimeline(b *strings.Builder, events []report.Event) {
+	shown := excerpt(events)
+	texts := make([]string, len(events))
+	timeWidth, actorWidth, textWidth := 0, len("agent 1"), 0
+	for _, i := range shown {
+		texts[i] = oneLine(clip(events[i].Text, maxEventBytes))
+		timeWidth = max(timeWidth, len(fmt.Sprintf("%.2f", events[i].Seconds)))
+		actorWidth = max(actorWidth, len(oneLine(events[i].Actor)))
+		if events[i].Blamed {
+			textWidth = max(textWidth, min(len(texts[i]), 60))
+		}
+	}
+	next := 0
+	for _, i := range append(shown, len(events)) {
+		if i > next {
+			fmt.Fprintf(b, "  … %s\n", plural(i-next, "more event"))
+		}
+		if next = i + 1; i == len(events) {
+			break
+		}
+		e, text := events[i], texts[i]
+		if e.Blamed {
+			text = fmt.Sprintf("%-*s   <-", textWidth, text)
+		}
+		fmt.Fprintf(b, "  %*.2fs  %-*s  %s\n", timeWidth, e.Seconds, actorWidth, oneLine(e.Actor), text)
+	}
+}
+
+// excerpt returns the indexes of the events nearest to the first few blamed
+// ones, or to the end if none is blamed.
+func excerpt(events []report.Event) []int {
+	var all, anchors []int
+	for i, e := range events {
+		all = append(all, i)
+		if e.Blamed && len(anchors) < maxEvents/2 {
+			anchors = append(anchors, i)
+		}
+	}
+	if len(anchors) == 0 {
+		anchors = []int{len(events) - 1}
+	}
+	distance := func(i int) int {
+		nearest := 3 * len(events)
+		for _, anchor := range anchors {
+			// What led to an event explains more than what followed it.
+			nearest = min(nearest, max(anchor-i, 3*(i-anchor)))
+		}
+		return nearest
+	}
+	slices.SortStableFunc(all, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
+	return slices.Sorted(slices.Values(all[:min(len(all), maxEvents)]))
+}
+
+// Summary writes what was judged, the verdict by area and level, any problems,
+// and a last line with the verdict and the counts.
+func Summary(w io.Writer, r *report.Report) {
+	var rows [][]string
+	for _, f := range facts(r) {
+		rows = append(rows, []string{f.Name, f.Value})
+	}
+	text := columns(rows) + "\n"
+	if areas := r.Areas(); len(areas) > 0 {
+		rows = [][]string{{"AREA", "CORE", "HARDENED", "CLAIM", "OTHER THAN PASS"}}
+		for _, a := range areas {
+			rows = append(rows, []string{a.Name, score(a.Core), score(a.Hardened), cmp.Or(a.Claim(), "-"), shortfall(a.Core, a.Hardened)})
+		}
+		text += columns(rows) + "\n"
+	}
+	for _, objection := range r.Objections() {
+		text += "PROBLEM " + oneLine(clip(objection, maxFieldBytes)) + "\n"
+	}
+	fmt.Fprintf(w, "%s%s: %s\n", text, verdict(r), totals(r))
+}
+
+// Comparison writes the checks whose outcomes differ, with a column for each
+// report, and returns their number.
+func Comparison(w io.Writer, names []string, reports []*report.Report) int {
+	differences, total := report.Compare(reports)
+	if len(differences) == 0 {
+		fmt.Fprintf(w, "No differences in %s.\n", plural(total, "check"))
+		return 0
+	}
+	rows := [][]string{append([]string{"CHECK"}, names...), {"(implementation)"}, {"(engine)"}}
+	for _, r := range reports {
+		rows[1] = append(rows[1], clip(software(r.Implementation.Software), 60))
+		rows[2] = append(rows[2], software(r.Engine))
+	}
+	for _, d := range differences {
+		row := []string{d.ID}
+		for _, o := range d.Outcomes {
+			row = append(row, cmp.Or(string(o), "-"))
+		}
+		rows = append(rows, row)
+	}
+	fmt.Fprintf(w, "%s\n%s in %s.\n", columns(rows), plural(len(differences), "difference"), plural(total, "check"))
+	return len(differences)
+}
+
+func columns(rows [][]string) string {
+	var padded, trimmed strings.Builder
+	table := tabwriter.NewWriter(&padded, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			fmt.Fprint(table, oneLine(cell), "\t")
+		}
+		fmt.Fprintln(table)
+	}
+	_ = table.Flush() // A strings.Builder does not fail.
+	for line := range strings.Lines(padded.String()) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return trimmed.String()
+}

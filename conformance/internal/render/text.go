@@ -1,0 +1,159 @@
+// Package render turns a report into what people and CI servers read. Any
+// string in a report may come from an adapter, and stays text in every form.
+package render
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+)
+
+// visible spells out the characters that would move a cursor, reorder text or
+// break XML. It keeps line feeds and tabs.
+func visible(s string) string {
+	var b strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if r == '\n' || r == '\t' || unicode.IsGraphic(r) && (r != utf8.RuneError || size > 1) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.Quote(s[:size]), `"`))
+		}
+		s = s[size:]
+	}
+	// CI runners obey ##[command] anywhere in a line of their log.
+	return strings.ReplaceAll(b.String(), "##[", `##\[`)
+}
+
+// oneLine is visible for a place that has room for one line.
+func oneLine(s string) string {
+	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(visible(s))
+}
+
+// clip shortens s to about limit bytes.
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return fmt.Sprintf("%s… (%d more bytes)", strings.ToValidUTF8(s[:limit], ""), len(s)-limit)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func software(s report.Software) string { return strings.TrimSpace(s.Name + " " + s.Version) }
+
+// fact is one line of what a report says of its run.
+type fact struct{ Name, Value string }
+
+func facts(r *report.Report) []fact {
+	seed := strconv.FormatInt(r.Seed, 10)
+	if len(r.ShardSeeds) > 0 {
+		seed = strings.Trim(fmt.Sprint(r.ShardSeeds), "[]") + " (by shard)"
+	}
+	all := []fact{
+		{"implementation", software(r.Implementation.Software)},
+		{"engine", software(r.Engine)},
+		{"suite", fmt.Sprintf("%s, revision %d", software(r.Suite.Software), r.Suite.Revision)},
+		{"selection", selection(r.Selection)},
+		{"seed", seed},
+	}
+	for i := range all {
+		all[i].Value = oneLine(clip(all[i].Value, 500))
+	}
+	return all
+}
+
+func selection(s report.Selection) string {
+	words := []string{"--level", s.Level}
+	add := func(flag string, values []string) {
+		for _, value := range values {
+			words = append(words, flag, value)
+		}
+	}
+	add("--only", s.Only)
+	add("--skip", s.Skip)
+	add("--require", s.Require)
+	if s.Shard != nil {
+		add("--shard", []string{fmt.Sprintf("%d/%d", s.Shard.Index, s.Shard.Count)})
+	}
+	return strings.Join(words, " ")
+}
+
+func verdict(r *report.Report) string {
+	return [...]string{"PASS", "FAIL", "ERROR"}[r.ExitStatus()]
+}
+
+// totals always names needs-docker, so that a green run on the fake engine is
+// not taken for a whole one.
+func totals(r *report.Report) string {
+	counts := r.Counts()
+	var ran, skipped []string
+	for _, o := range report.Outcomes() {
+		if counts[o] == 0 && o != report.Pass && o != report.Fail && o != report.NeedsDocker {
+			continue
+		}
+		if part := fmt.Sprintf("%d %s", counts[o], o); o.Skipped() {
+			skipped = append(skipped, part)
+		} else {
+			ran = append(ran, part)
+		}
+	}
+	line := fmt.Sprintf("%d ran (%s), %d skipped (%s)", counts.Total()-counts.Skipped(),
+		strings.Join(ran, ", "), counts.Skipped(), strings.Join(skipped, ", "))
+	if n := len(r.Objections()); n > 0 {
+		line += ", " + plural(n, "problem")
+	}
+	return fmt.Sprintf("%s, in %.1fs", line, r.Seconds)
+}
+
+// score is a level's passes out of its size, and shortfall accounts for the rest.
+func score(l report.Level) string {
+	if l.Size == 0 && l.Counts.Total() == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%d/%d", l.Counts.Passed(), max(l.Size, l.Counts.Total()))
+}
+
+func shortfall(levels ...report.Level) string {
+	var parts []string
+	for _, o := range report.Outcomes() {
+		n := 0
+		for _, l := range levels {
+			n += l.Counts[o]
+		}
+		if n > 0 && o != report.Pass {
+			parts = append(parts, fmt.Sprintf("%d %s", n, o))
+		}
+	}
+	unselected := 0
+	for _, l := range levels {
+		unselected += max(0, l.Size-l.Counts.Total())
+	}
+	if unselected > 0 {
+		parts = append(parts, fmt.Sprintf("%d not selected", unselected))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// gist says in one line why a check has its outcome.
+func gist(c report.Check) string {
+	var parts []string
+	for _, part := range []fact{{"expected ", c.Expected}, {"got ", c.Got}, {"", c.Reason}, {"", c.Note}} {
+		if part.Value != "" {
+			parts = append(parts, part.Name+clip(part.Value, 300))
+		}
+	}
+	if len(parts) == 0 {
+		return oneLine(string(c.Outcome))
+	}
+	return oneLine(strings.Join(parts, "; "))
+}

@@ -1,0 +1,87 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+)
+
+const maxSize = 256 << 20
+
+// Encode writes the JSON form. It adds the exit status and the claims, for
+// scripts; Read ignores those and works them out again.
+func (r *Report) Encode(w io.Writer) error {
+	out := struct {
+		Report
+		ExitStatus int               `json:"exit_status"`
+		Claims     map[string]string `json:"claims"`
+	}{*r, r.ExitStatus(), r.Claims()}
+	out.Format = Format
+	out.Checks = append([]Check{}, r.Checks...)
+	out.Implementation.Areas = append([]string{}, r.Implementation.Areas...)
+	if out.Suite.Catalogue == nil {
+		out.Suite.Catalogue = map[string]map[string]int{}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(out)
+}
+
+// Read opens a JSON report. It ignores fields that it does not know.
+func Read(path string) (*Report, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxSize+1))
+	if err != nil {
+		return nil, err
+	}
+	r, err := decode(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+func decode(data []byte) (*Report, error) {
+	if len(data) > maxSize {
+		return nil, errors.New("the file is over the limit of 256 MiB")
+	}
+	var r Report
+	// A newer format may not fit the fields, and is the better explanation.
+	switch err := json.Unmarshal(data, &r); {
+	case r.Format > Format:
+		return nil, fmt.Errorf("the report has format %d, and this release reads format %d; upgrade hermes-conformance", r.Format, Format)
+	case err != nil:
+		return nil, fmt.Errorf("not a report from --json: %w", err)
+	case r.Format < 1 || r.Checks == nil:
+		return nil, errors.New(`not a report from --json: it lacks "format" or "checks"`)
+	}
+	return &r, r.validate()
+}
+
+func (r *Report) validate() error {
+	if s := r.Selection.Shard; s != nil && (s.Index < 1 || s.Index > s.Count) {
+		return fmt.Errorf("there is no shard %d/%d", s.Index, s.Count)
+	}
+	seen := map[string]bool{}
+	for i, c := range r.Checks {
+		switch {
+		case c.ID == "":
+			return fmt.Errorf("check %d has no id", i+1)
+		case seen[c.ID]:
+			return fmt.Errorf("check %q appears twice", c.ID)
+		case !slices.Contains(Outcomes(), c.Outcome):
+			return fmt.Errorf("check %q has the unknown outcome %q", c.ID, c.Outcome)
+		}
+		seen[c.ID] = true
+	}
+	return nil
+}
