@@ -110,7 +110,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	if err := server.Shutdown(grace); err != nil {
 		s.options.Logger.Warn("dropping the connections that outlasted the shutdown", "grace", shutdownGrace)
 	}
-	<-failed
+	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("stopping the dashboard: %w", err)
+	}
 	return nil
 }
 

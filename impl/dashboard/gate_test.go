@@ -21,7 +21,7 @@ var _ = Describe("choosing a gate", func() {
 		c := visitor(s)
 		c.host = "localhost"
 		Expect(c.get("/api/status").JSON()).To(HaveKeyWithValue("auth_required", oauth))
-		Expect(s.Token() == "").To(Equal(oauth))
+		Expect(c.get("/").Status).To(Equal(map[bool]int{true: http.StatusFound, false: http.StatusOK}[oauth]))
 		Expect(strings.Contains(string(log.Contents()), "insecure mode")).To(Equal(insecure))
 	},
 		EntryDescription("host %q, insecure %t: OAuth %t"),
