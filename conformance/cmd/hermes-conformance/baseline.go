@@ -1,0 +1,79 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/spec"
+)
+
+func baselineCommand() *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "baseline REPORT --output FILE",
+		Short: "Write or update a file of known failures from a JSON report",
+		Long: `Write or update a file of known failures from a JSON report.
+
+An update adds the report's failures, and removes the entries that pass now or
+match no check. It keeps reasons, comments, and entries whose check did not run.`,
+		Example: `  hermes-conformance run --json report.json -- ./my-adapter
+  hermes-conformance baseline report.json --output known.yaml
+  hermes-conformance run --baseline known.yaml -- ./my-adapter`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if output == "" {
+				return errors.New("name the baseline with --output FILE")
+			}
+			return updateBaseline(cmd.OutOrStdout(), args[0], output)
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the baseline `FILE` to write or update")
+	return cmd
+}
+
+func updateBaseline(w io.Writer, reportPath, path string) error {
+	r, err := report.Read(reportPath)
+	if err != nil {
+		return err
+	}
+	file, err := baseline.Load(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		file = baseline.New(path)
+	} else if err != nil {
+		return err
+	}
+	changes, err := file.Update(r, catalogueIDs())
+	if err != nil {
+		return err
+	}
+	list := func(format string, names []string) {
+		for _, name := range names {
+			fmt.Fprintf(w, format, name)
+		}
+	}
+	list("added    %q\n", changes.Added)
+	list("removed  %q: it passes now\n", changes.Fixed)
+	list("removed  %q: it matches no check\n", changes.Unknown)
+	list("removed  the area %q: it is no longer declared\n", changes.DroppedAreas)
+	fmt.Fprintf(w, "Known failures in %s: %d (%d added, %d removed).\n",
+		path, changes.Total, len(changes.Added), len(changes.Fixed)+len(changes.Unknown))
+	if n := r.Counts()[report.NeedsDocker]; n > 0 {
+		fmt.Fprintf(w, "Checks that need Docker did not run (%d). To cover them, update the file from a run with --engine docker.\n", n)
+	}
+	return nil
+}
+
+// catalogueIDs returns the id of every check of the suite, in order.
+func catalogueIDs() []string {
+	var ids []string
+	for _, c := range spec.Checks() {
+		ids = append(ids, c.ID)
+	}
+	return ids
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/render"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+)
+
+func mergeCommand() *cobra.Command {
+	var files render.Files
+	var baselinePath string
+	cmd := &cobra.Command{
+		Use:   "merge REPORT...",
+		Short: "Join the JSON reports of a run's shards, and give the verdict",
+		Long: `Join the JSON reports of a run's shards, and exit with the verdict of the whole.
+
+Every shard must be there, once. Given the report of a whole run, it renders
+that again, in other formats or against another baseline.`,
+		Example: `  hermes-conformance merge shard-*.json --baseline known.yaml --html report.html
+  hermes-conformance merge report.json --junit junit.xml`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := files.Check(); err != nil {
+				return err
+			}
+			r, err := mergeReports(paths, baselinePath)
+			if err != nil {
+				return err
+			}
+			printMerged(cmd.OutOrStdout(), r)
+			if err := files.Write(r); err != nil {
+				return err
+			}
+			if status := r.ExitStatus(); status != report.StatusPass {
+				return exitStatus(status)
+			}
+			return nil
+		},
+	}
+	files.AddFlags(cmd.Flags())
+	cmd.Flags().StringVar(&baselinePath, "baseline", "", "judge against the known failures in `FILE`, in place of any baseline that the runs had")
+	return cmd
+}
+
+func mergeReports(paths []string, baselinePath string) (*report.Report, error) {
+	var parts []report.Part
+	for _, path := range paths {
+		r, err := report.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, report.Part{Name: path, Report: r})
+	}
+	ids := catalogueIDs()
+	merged, err := report.Merge(parts, ids)
+	if err != nil || baselinePath == "" {
+		return merged, err
+	}
+	known, err := baseline.Load(baselinePath)
+	if err != nil {
+		return nil, err
+	}
+	known.Apply(merged, ids)
+	return merged, nil
+}
+
+func printMerged(w io.Writer, r *report.Report) {
+	for _, c := range r.Failing() {
+		render.Failure(w, c)
+		fmt.Fprintln(w)
+	}
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		render.Annotations(w, r)
+	}
+	render.Summary(w, r)
+}
