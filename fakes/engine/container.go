@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/docker/go-units"
+
+	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
+)
+
+const (
+	created = "created"
+	running = "running"
+	paused  = "paused"
+	exited  = "exited"
+)
+
+type container struct {
+	id, name string
+	image    image
+	spec     api.Create // the settings that the engine acts on
+	config   object     // all the settings, as they were sent
+	host     object
+	mounts   []api.MountPoint
+
+	status                           string
+	exitCode                         int
+	createdAt, startedAt, finishedAt time.Time
+	attached                         bool
+	nextExit, removal                *event
+}
+
+// An event happens once. Its exit code may be read when done is closed.
+type event struct {
+	done     chan struct{}
+	exitCode int
+}
+
+func newEvent() *event { return &event{done: make(chan struct{})} }
+
+func (v *event) fire(exitCode int) {
+	v.exitCode = exitCode
+	close(v.done)
+}
+
+// find resolves a full id, a name or a unique id prefix, in that order.
+func (e *Engine) find(ref string) (*container, reply) {
+	matches := slices.DeleteFunc(slices.Clone(e.containers), func(c *container) bool { return !strings.HasPrefix(c.id, ref) })
+	if len(matches) == 1 && matches[0].id == ref {
+		return matches[0], nil
+	}
+	if c := e.named(ref); c != nil {
+		return c, nil
+	}
+	switch len(matches) {
+	case 0:
+		return nil, refuse(http.StatusNotFound, "No such container: %s", ref)
+	case 1:
+		return matches[0], nil
+	}
+	return nil, refuse(http.StatusInternalServerError, "Multiple IDs found with provided prefix: %s", ref)
+}
+
+func (e *Engine) named(name string) *container {
+	for _, c := range e.containers {
+		if c.name == strings.TrimPrefix(name, "/") {
+			return c
+		}
+	}
+	return nil
+}
+
+func (c *container) alive() bool { return c.status == running || c.status == paused }
+
+func (c *container) command() []string { return slices.Concat(c.spec.Entrypoint, c.spec.Cmd) }
+
+func (c *container) network() string {
+	if mode := c.spec.HostConfig.NetworkMode; mode != "" && mode != "default" {
+		return mode
+	}
+	return "bridge"
+}
+
+func (e *Engine) inspect(_ request, c *container) reply {
+	pid := 0
+	if c.alive() {
+		// Above Linux's limit, so that a client that signals it harms no process.
+		pid = 1<<22 + 1
+	}
+	command := c.command()
+	return answer(http.StatusOK, object{
+		"Id": c.id, "Name": "/" + c.name, "Created": c.createdAt, "Path": command[0], "Args": command[1:],
+		"State": object{
+			"Status": c.status, "Running": c.alive(), "Paused": c.status == paused,
+			"Restarting": false, "OOMKilled": false, "Dead": false,
+			"Pid": pid, "ExitCode": c.exitCode, "Error": "", "StartedAt": c.startedAt, "FinishedAt": c.finishedAt,
+		},
+		"Image": c.image.id, "RestartCount": 0, "Driver": e.driver(), "Platform": "linux", "ExecIDs": nil,
+		"Config": c.config, "HostConfig": c.host, "Mounts": c.mounts,
+		"NetworkSettings": object{"IPAddress": "", "Ports": object{}, "Networks": object{c.network(): object{"IPAddress": ""}}},
+	})
+}
+
+func (c *container) summary() api.Summary {
+	command := c.command()
+	for i, arg := range command {
+		if i > 0 && strings.Contains(arg, " ") {
+			command[i] = "'" + arg + "'"
+		}
+	}
+	s := api.Summary{
+		ID: c.id, Names: []string{"/" + c.name}, Image: c.spec.Image, ImageID: c.image.id,
+		Command: strings.Join(command, " "), Created: c.createdAt.Unix(), Ports: []json.RawMessage{},
+		Labels: c.spec.Labels, State: c.status, Status: c.prose(), Mounts: c.mounts,
+	}
+	s.HostConfig.NetworkMode, _ = c.host["NetworkMode"].(string)
+	s.NetworkSettings.Networks = map[string]struct{}{c.network(): {}}
+	return s
+}
+
+func (c *container) prose() string {
+	switch c.status {
+	case running:
+		return "Up " + units.HumanDuration(time.Since(c.startedAt))
+	case paused:
+		return "Up " + units.HumanDuration(time.Since(c.startedAt)) + " (Paused)"
+	case exited:
+		return fmt.Sprintf("Exited (%d) %s ago", c.exitCode, units.HumanDuration(time.Since(c.finishedAt)))
+	}
+	return "Created"
+}
