@@ -1,0 +1,248 @@
+// Package cli is a stand-in for the docker command. It turns arguments into
+// Engine API calls, with the flags, templates, messages and exit statuses of
+// Docker 28, or those of Podman 4. It works against the fake engine and against
+// a real daemon.
+//
+// It has no default socket. A subcommand or flag that it does not model fails,
+// and is reported to [Options.Unmodelled].
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/pflag"
+)
+
+// Options are the surroundings of one command. Relative paths in its arguments
+// start at the process's working directory.
+type Options struct {
+	// Podman selects Podman's output, messages and exit statuses.
+	Podman bool
+	// Env is the whole environment, as NAME=VALUE; the last entry for a name
+	// wins. DOCKER_HOST, or CONTAINER_HOST for Podman, names the engine.
+	Env []string
+	// Stdin may be nil. As with the real command, Run does not wait for it to
+	// end, so one Read may still be pending when Run returns.
+	Stdin io.Reader
+	// Stdout and Stderr may be nil.
+	Stdout, Stderr io.Writer
+	// Unmodelled, if set, is told of each subcommand, flag or API call that the
+	// fakes do not model.
+	Unmodelled func(what string)
+	// Dial, if set, connects to the engine in place of any address.
+	Dial func(ctx context.Context) (net.Conn, error)
+}
+
+// Exit statuses, besides 0, 1 and a command's own.
+const (
+	statusTemplate    = 64
+	statusUsage       = 125
+	statusCannotRun   = 126
+	statusNotFound    = 127
+	statusInterrupted = 130
+)
+
+// Run runs one command, given without the program's name, and returns its exit
+// status. The end of ctx acts as a signal to the real command does.
+func Run(ctx context.Context, args []string, opts Options) int {
+	opts.Stdout = cmp.Or(opts.Stdout, io.Discard)
+	opts.Stderr = cmp.Or(opts.Stderr, io.Discard)
+	s := &session{Options: opts}
+	defer s.disconnect()
+	err := s.dispatch(ctx, args)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() == nil:
+		return s.report(err)
+	case s.name == "exec" && !s.Podman:
+		return 0
+	}
+	return statusInterrupted
+}
+
+// A session is one run of the command.
+type session struct {
+	Options
+	name string // the subcommand, without "container"
+	connection
+	reporting sync.Mutex
+}
+
+// A command declares its flags and returns what to do once they are parsed.
+type command struct {
+	usage    string
+	min, max int // operands
+	declare  func(*session, *pflag.FlagSet) action
+}
+
+type action func(ctx context.Context, operands []string) error
+
+const unlimited = -1
+
+func lookup(name string) (command, bool) {
+	const many = "CONTAINER [CONTAINER...]"
+	c, ok := map[string]command{
+		"version":           {"", 0, 0, (*session).version},
+		"info":              {"", 0, 0, (*session).info},
+		"ps":                {"", 0, 0, (*session).ps},
+		"inspect":           {"NAME|ID [NAME|ID...]", 1, unlimited, inspector("")},
+		"container inspect": {many, 1, unlimited, inspector("container")},
+		"image inspect":     {"IMAGE [IMAGE...]", 1, unlimited, inspector("image")},
+		"images":            {"[REPOSITORY[:TAG]]", 0, 1, (*session).images},
+		"pull":              {"NAME[:TAG|@DIGEST]", 1, 1, (*session).pull},
+		"run":               {"IMAGE [COMMAND] [ARG...]", 1, unlimited, (*session).run},
+		"create":            {"IMAGE [COMMAND] [ARG...]", 1, unlimited, (*session).create},
+		"exec":              {"CONTAINER COMMAND [ARG...]", 2, unlimited, (*session).exec},
+		"start":             {many, 1, unlimited, (*session).start},
+		"stop":              {many, 1, unlimited, (*session).stopOrRestart},
+		"restart":           {many, 1, unlimited, (*session).stopOrRestart},
+		"kill":              {many, 1, unlimited, (*session).kill},
+		"pause":             {many, 1, unlimited, (*session).pauseOrUnpause},
+		"unpause":           {many, 1, unlimited, (*session).pauseOrUnpause},
+		"wait":              {many, 1, unlimited, (*session).wait},
+		"rm":                {many, 1, unlimited, (*session).rm},
+		"rename":            {"CONTAINER NEW_NAME", 2, 2, (*session).rename},
+	}[name]
+	return c, ok
+}
+
+// shortName turns "container ls" into "ps", and so on.
+func shortName(name string) string {
+	switch group, sub, _ := strings.Cut(name, " "); {
+	case name == "container ls", name == "container list":
+		return "ps"
+	case name == "container remove":
+		return "rm"
+	case name == "image ls", name == "image list":
+		return "images"
+	case name == "image pull", name == "system info",
+		group == "container" && !slices.Contains([]string{"", "inspect", "version", "info", "images", "pull"}, sub):
+		return sub
+	}
+	return name
+}
+
+func (s *session) dispatch(ctx context.Context, args []string) error {
+	global := newFlags()
+	global.SetInterspersed(false)
+	global.StringVarP(&s.host, "host", "H", s.getenv(s.hostVariable()), "")
+	if s.Podman {
+		global.StringVar(&s.host, "url", s.host, "")
+	}
+	global.StringP("log-level", "l", "", "")
+	global.String("config", "", "")
+	version := global.BoolP("version", "v", false, "")
+	if err := global.Parse(args); err != nil {
+		return s.flagError(err, "", "COMMAND [ARG...]")
+	}
+	if *version {
+		return s.print(s.dialect("Docker version "+dockerVersion+", build fake", "podman version "+podmanVersion))
+	}
+	args = global.Args()
+	words := min(1, len(args))
+	if len(args) > 1 && slices.Contains([]string{"container", "image", "system"}, args[0]) {
+		words = 2
+	}
+	return s.runCommand(ctx, strings.Join(args[:words], " "), args[words:])
+}
+
+func (s *session) runCommand(ctx context.Context, typed string, args []string) error {
+	s.name = shortName(typed)
+	c, ok := lookup(s.name)
+	if !ok {
+		return s.unmodelled(typed)
+	}
+	flags := newFlags()
+	act := c.declare(s, flags)
+	if err := flags.Parse(args); err != nil {
+		return s.flagError(err, typed, c.usage)
+	}
+	if n := flags.NArg(); n < c.min || (c.max != unlimited && n > c.max) {
+		return s.operandError(typed, c)
+	}
+	return act(ctx, flags.Args())
+}
+
+func newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Usage = func() {}
+	return flags
+}
+
+func (s *session) flagError(err error, typed, usage string) error {
+	if errors.Is(err, pflag.ErrHelp) {
+		return exit(statusUsage, s.unmodelled(typed+" --help"))
+	}
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		dashes := "--"
+		if unknown.GetSpecifiedShortnames() != "" {
+			dashes = "-"
+		}
+		return exit(statusUsage, s.unmodelled(typed+" "+dashes+unknown.GetSpecifiedName()))
+	}
+	return exit(statusUsage, s.withUsage(err.Error(), "Run", typed, usage))
+}
+
+func (s *session) operandError(typed string, c command) error {
+	want := fmt.Sprintf("requires at least %d argument", c.min)
+	switch {
+	case c.max == 0:
+		want = "accepts no arguments"
+	case c.max == c.min:
+		want = fmt.Sprintf("requires %d argument", c.min)
+	case c.min == 0:
+		want = fmt.Sprintf("requires at most %d argument", c.max)
+	}
+	if c.min > 1 {
+		want += "s"
+	}
+	return s.withUsage(fmt.Sprintf("%s: '%[1]s %s' %s", s.program(), typed, want), "See", typed, c.usage)
+}
+
+func (s *session) withUsage(message, verb, typed, usage string) error {
+	if s.Podman {
+		return fmt.Errorf("%s\nSee 'podman %s --help'", message, typed)
+	}
+	line := strings.TrimSpace("docker " + typed + " [OPTIONS] " + usage)
+	return fmt.Errorf("%s\n\nUsage:  %s\n\n%s 'docker %s --help' for more information", message, line, verb, typed)
+}
+
+func (s *session) dialect(docker, podman string) string {
+	if s.Podman {
+		return podman
+	}
+	return docker
+}
+
+func (s *session) program() string { return s.dialect("docker", "podman") }
+
+func (s *session) hostVariable() string { return s.dialect("DOCKER_HOST", "CONTAINER_HOST") }
+
+func (s *session) lookupEnv(name string) (string, bool) {
+	for _, entry := range slices.Backward(s.Env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func (s *session) getenv(name string) string {
+	value, _ := s.lookupEnv(name)
+	return value
+}
+
+func (s *session) print(line any) error {
+	_, err := fmt.Fprintln(s.Stdout, line)
+	return err
+}

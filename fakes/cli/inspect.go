@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"text/template"
+
+	"github.com/spf13/pflag"
+)
+
+// inspector declares an inspect command for one kind of object, or for any.
+func inspector(kind string) func(*session, *pflag.FlagSet) action {
+	return func(s *session, flags *pflag.FlagSet) action {
+		format := flags.StringP("format", "f", "", "")
+		if kind == "" {
+			flags.StringVar(&kind, "type", "", "")
+		}
+		return func(ctx context.Context, refs []string) error {
+			if kind != "" && kind != "container" && kind != "image" {
+				return s.unmodelled("inspect --type " + kind)
+			}
+			if s.Podman && *format == "json" {
+				*format = ""
+			} else if s.Podman {
+				*format = unescape(*format)
+			}
+			t, err := parseTemplate(*format)
+			if err != nil {
+				return s.templateError(err)
+			}
+			var errs []error
+			found := []json.RawMessage{}
+			for _, ref := range refs {
+				if document, err := s.fetch(ctx, kind, ref); err != nil {
+					errs = append(errs, err)
+				} else {
+					found = append(found, document)
+				}
+			}
+			return errors.Join(append(errs, s.printInspected(found, *format, t))...)
+		}
+	}
+}
+
+func (s *session) templateError(err error) error {
+	if s.Podman {
+		return err
+	}
+	return exit(statusTemplate, fmt.Errorf("template parsing error: %w", err))
+}
+
+func (s *session) fetch(ctx context.Context, kind, ref string) (document json.RawMessage, err error) {
+	if kind != "image" {
+		err = s.do(ctx, get(containerPath(ref, "/json"), nil), &document)
+	}
+	if kind == "image" || (kind == "" && notFound(err)) {
+		err = s.do(ctx, get("/images/"+strings.TrimPrefix(ref, "/")+"/json", nil), &document)
+	}
+	switch {
+	case notFound(err) && s.Podman:
+		return nil, podmanNotInspected(kind, ref)
+	case notFound(err) && kind == "":
+		return nil, message("Error: No such object: " + ref)
+	}
+	return document, err
+}
+
+func (s *session) printInspected(found []json.RawMessage, format string, t *template.Template) error {
+	if s.Podman {
+		return s.printPodmanInspected(found, format, t)
+	}
+	switch format {
+	case "":
+		return s.printIndented(found)
+	case "json":
+		line, err := toJSON(found)
+		return errors.Join(err, s.print(line))
+	}
+	var errs []error
+	var lines []string
+	for _, document := range found {
+		if line, err := render(t, document); err != nil {
+			errs = append(errs, fmt.Errorf("template parsing error: %w", err))
+		} else {
+			lines = append(lines, line)
+		}
+	}
+	return errors.Join(append(errs, s.print(strings.Join(lines, "\n")))...)
+}
+
+// render tries a template as the real command does: on its Go types, and
+// failing that on the plain JSON.
+func render(t *template.Template, document []byte) (string, error) {
+	var plain map[string]any
+	if err := decode(document, &plain); err != nil {
+		return "", err
+	}
+	if line, err := executeTyped(t, typed("", plain)); err == nil {
+		return line, nil
+	}
+	return execute(t, plain, "error")
+}
+
+// executeTyped refuses an unknown field, as a struct would, but not an absent label.
+func executeTyped(t *template.Template, value any) (string, error) {
+	line, err := execute(t, value, "error")
+	if err != nil && strings.Contains(err.Error(), ".Labels.") {
+		return execute(t, value, "default")
+	}
+	return line, err
+}
+
+func execute(t *template.Template, value any, missingKey string) (string, error) {
+	var out bytes.Buffer
+	err := t.Option("missingkey="+missingKey).Execute(&out, value)
+	return out.String(), err
+}
