@@ -1,0 +1,165 @@
+// Package adapter lets the conformance suite drive the reference
+// implementation. It only forwards: every behaviour is the library's.
+package adapter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"sync"
+	"syscall"
+
+	"github.com/hermes-conformance/hermes-conformance/impl/config"
+	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
+)
+
+// Run answers the suite's requests until stdin ends, ctx ends, or the process
+// gets SIGINT, SIGTERM or SIGHUP. It then takes the library's exit path.
+func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
+	// With SIGPIPE among them, a reader that has gone does not skip that path.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	a := &agent{log: slog.New(slog.NewTextHandler(stderr, nil)), progress: stderr}
+	defer a.shutdown()
+
+	served := make(chan error, 1)
+	go func() { served <- protocol.Serve(ctx, stdin, stdout, a.operations()) }()
+	select {
+	case err := <-served:
+		return err
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// agent is one agent process.
+type agent struct {
+	log      *slog.Logger
+	progress io.Writer
+
+	mu      sync.Mutex
+	gateway bool
+	cfg     config.Config
+	// manager is nil until the settings have been loaded.
+	manager *sandbox.Manager
+}
+
+func (a *agent) operations() protocol.Adapter {
+	return protocol.Adapter{
+		Handshake: protocol.Handshake{
+			Name:    "hermes-sandbox",
+			Version: version(),
+			Areas: []string{"label", "reuse", "cleanup", "reaper", "config", "container", "exec",
+				"dashboard", "identity", "race", "leak", "recover", "secret"},
+			EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
+			Tools:       []string{protocol.ToolTerminal, protocol.ToolFile},
+			CloseWays:   []string{protocol.WayClose},
+			Transport:   protocol.TransportCLI,
+		},
+		Start:     a.start,
+		Turn:      a.turn,
+		Open:      a.open,
+		Exec:      a.exec,
+		Close:     a.close,
+		Settle:    a.settle,
+		IdleSweep: a.idleSweep,
+		ConfigGet: a.configGet,
+		ConfigSet: a.configSet,
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// load reads the settings. The caller holds the lock.
+func (a *agent) load() error {
+	cfg, err := config.Load(config.Options{})
+	if err != nil {
+		return err
+	}
+	a.cfg = cfg
+	if a.manager != nil {
+		a.manager.Reconfigure(cfg)
+		return nil
+	}
+	options := sandbox.Options{Logger: a.log, Progress: a.progress}
+	if !a.gateway {
+		options.LaunchDir, _ = os.Getwd() // A folder that has gone is not mounted.
+	}
+	a.manager = sandbox.New(cfg, options)
+	return nil
+}
+
+// loaded returns the manager and its settings, which it loads at first need.
+func (a *agent) loaded() (*sandbox.Manager, config.Config, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.manager == nil {
+		if err := a.load(); err != nil {
+			return nil, config.Config{}, err
+		}
+	}
+	return a.manager, a.cfg, nil
+}
+
+// ifLoaded calls f unless nothing can have been opened yet.
+func (a *agent) ifLoaded(f func(*sandbox.Manager) error) error {
+	a.mu.Lock()
+	manager := a.manager
+	a.mu.Unlock()
+	if manager == nil {
+		return nil
+	}
+	return f(manager)
+}
+
+func (a *agent) start(_ context.Context, p protocol.StartParams) error {
+	if p.EntryPoint != protocol.EntryCLI && p.EntryPoint != protocol.EntryGateway {
+		return fmt.Errorf("%w: entry point %q", errors.ErrUnsupported, p.EntryPoint)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.gateway = p.EntryPoint == protocol.EntryGateway
+	return a.load()
+}
+
+func (a *agent) turn(context.Context) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.load()
+}
+
+func (a *agent) settle(ctx context.Context) error {
+	return a.ifLoaded(func(m *sandbox.Manager) error { return m.Settle(ctx) })
+}
+
+func (a *agent) idleSweep(ctx context.Context) error {
+	return a.ifLoaded(func(m *sandbox.Manager) error { return m.CloseIdle(ctx) })
+}
+
+func (a *agent) shutdown() {
+	_ = a.ifLoaded(func(m *sandbox.Manager) error { m.Shutdown(); return nil })
+}
+
+func (a *agent) configGet(_ context.Context, p protocol.ConfigGetParams) (protocol.ConfigGetResult, error) {
+	_, cfg, err := a.loaded()
+	if err != nil {
+		return protocol.ConfigGetResult{}, err
+	}
+	setting, err := cfg.Get(p.Key)
+	return protocol.ConfigGetResult{Value: setting.Value}, err
+}
+
+func (a *agent) configSet(ctx context.Context, p protocol.ConfigSetParams) error {
+	return config.Set(ctx, config.Options{}, p.Key, p.Value)
+}

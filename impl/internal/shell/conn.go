@@ -1,0 +1,172 @@
+package shell
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+)
+
+// maxExports bounds the saved variables, which come from inside the sandbox.
+const maxExports = 8 << 20
+
+// conn is one kept shell. It runs one command at a time.
+type conn struct {
+	stdin          *os.File
+	stdout, stderr *stream
+	cancel         context.CancelFunc
+
+	// ended is closed once status and err say how the client ended.
+	ended  chan struct{}
+	status int
+	err    error
+
+	// These describe the command that the shell is ready for, or running.
+	token       string
+	driver, job int
+}
+
+// ending is what a shell reports when a command is over.
+type ending struct {
+	status int
+	// left says that the command left processes behind, which may go on writing.
+	left bool
+	// dir and exports are empty if the command ended its own shell.
+	dir, exports string
+}
+
+// dial starts a shell and does not wait for it.
+func dial(start Starter) (*conn, error) {
+	inR, inW, inErr := os.Pipe()
+	outR, outW, outErr := os.Pipe()
+	errR, errW, errErr := os.Pipe()
+	if err := errors.Join(inErr, outErr, errErr); err != nil {
+		closeAll(inR, inW, outR, outW, errR, errW)
+		return nil, fmt.Errorf("making pipes for a shell: %w", err)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	c := &conn{stdin: inW, stdout: newStream(outR), stderr: newStream(errR), cancel: cancel, ended: make(chan struct{})}
+
+	// The loop goes in through stdin, to stay out of the container's process list.
+	driver := oneLine(driverScript)
+	_, _ = io.WriteString(inW, driver) // It fits in the pipe, and ready notices a failure.
+	argv := []string{"bash", "-c", fmt.Sprintf(`read -rN %d __hs_loop && eval "$__hs_loop"`, len(driver))}
+	go func() {
+		defer close(c.ended)
+		defer closeAll(inR, outW, errW)
+		c.status, c.err = start(ctx, argv, inR, outW, errW)
+	}()
+	return c, nil
+}
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}
+
+// close ends the client. The shell ends by itself when its stdin does.
+func (c *conn) close() {
+	c.cancel()
+	closeAll(c.stdin, c.stdout.File, c.stderr.File)
+	<-c.ended
+}
+
+// ready has the shell prove that it is alive before it is given a command, so
+// that a failure here is safe to retry. It calls silent if the answer is slow.
+// A shell that fails is closed.
+func (c *conn) ready(ctx context.Context, last bool, limit time.Duration, silent func(context.Context)) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("no answer within %s", limit))
+	defer cancel()
+	keep := context.AfterFunc(ctx, c.close)
+	nudge := time.AfterFunc(silence, func() { silent(ctx) })
+	defer nudge.Stop()
+
+	c.token = rand.Text()
+	flag := 0
+	if last {
+		flag = 1
+	}
+	_, _ = fmt.Fprintln(c.stdin, c.token, flag) // A shell that has gone shows on its output.
+	var said excerpt
+	pids, outErr := c.stdout.next(c.token, &said)
+	_, errErr := c.stderr.next(c.token, &said)
+	_, pidErr := fmt.Sscan(pids, &c.driver, &c.job)
+	if !keep() {
+		c.close()
+		return &StartError{Err: context.Cause(ctx)}
+	}
+	if errors.Join(outErr, errErr, pidErr) != nil {
+		c.close()
+		return &StartError{Output: strings.TrimSpace(string(said)), Err: c.err}
+	}
+	return nil
+}
+
+// send gives a ready shell its command.
+func (c *conn) send(setup, script string) {
+	// A space keeps either length from being 0. A failure shows in receive.
+	_, _ = fmt.Fprintf(c.stdin, "%d %d\n %s %s", len(setup)+1, len(script)+1, setup, script)
+}
+
+// feed streams a command's input. Input that fails is not ended, because the
+// command would take what it has for the whole.
+func (c *conn) feed(input io.Reader, fail func(error)) {
+	buffer := make([]byte, 32<<10)
+	for {
+		n, readErr := input.Read(buffer)
+		if _, err := c.stdin.Write(buffer[:n]); err != nil || errors.Is(readErr, io.EOF) {
+			_ = c.stdin.Close()
+			return
+		}
+		if readErr != nil {
+			fail(fmt.Errorf("reading the command's input: %w", readErr))
+			return
+		}
+	}
+}
+
+// receive passes a command's output on until the command is over.
+func (c *conn) receive(stdout, stderr io.Writer) (ending, error) {
+	var others sync.WaitGroup
+	defer others.Wait()
+	others.Go(func() { _, _ = c.stderr.next(c.token, stderr) })
+
+	var exports strings.Builder
+	for {
+		payload, err := c.stdout.next(c.token, stdout)
+		if err == nil && exports.Len() > maxExports {
+			err = fmt.Errorf("the exported variables exceed %d MiB", maxExports>>20)
+		}
+		if errors.Is(err, io.EOF) {
+			return c.lost()
+		}
+		if err != nil {
+			c.close()
+			return ending{}, err
+		}
+		if chunk, ok := strings.CutPrefix(payload, "+"); ok {
+			exports.WriteString(chunk)
+			continue
+		}
+		end := ending{exports: exports.String()}
+		_, err = fmt.Sscan(payload, &end.status, &end.left)
+		_, end.dir, _ = strings.Cut(payload[strings.IndexByte(payload, ' ')+1:], " ")
+		return end, err
+	}
+}
+
+// lost explains a shell that ended under its command. If it was killed, alone
+// or with its container, the command has the status of a killed process.
+func (c *conn) lost() (ending, error) {
+	<-c.ended
+	if c.err == nil && c.status > 128 {
+		return ending{status: c.status, left: true}, nil
+	}
+	return ending{}, ErrLost
+}

@@ -1,0 +1,149 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const (
+	// createLimit bounds the making of a container, unless an image is being pulled.
+	createLimit = time.Minute
+	// A name that is taken belongs to a container that is about to be listed.
+	namePolls    = 5
+	namePollTime = 100 * time.Millisecond
+)
+
+// acquire returns a running container for the plan, and whether it existed
+// before. The caller holds the task's lock.
+func (m *Manager) acquire(ctx context.Context, p plan) (id string, reused bool, err error) {
+	for poll := 0; ; poll++ {
+		found, lookupErr := m.lookup(ctx, p.identity)
+		if lookupErr != nil {
+			m.log.InfoContext(ctx, "making a container without a lookup", "error", lookupErr)
+		}
+		if best, ok := choose(found); ok {
+			if err = m.engine.wake(ctx, best.id, best.state); err == nil {
+				return best.id, true, nil
+			}
+			m.log.WarnContext(ctx, "making a container in place of one that does not run", "error", err)
+		}
+		// The lock dies with its process, but a create that was under way does
+		// not. A task's first container has a fixed name, so that the two collide.
+		first := !p.private && lookupErr == nil && len(found) == 0 && poll < namePolls
+		name := digest(p.home, p.profile, p.task)
+		if !first {
+			name = digest(rand.Text())
+		}
+		id, err = m.launch(ctx, p, "hermes-"+short(name))
+		if !first || !errors.Is(err, errNameTaken) {
+			return id, false, err
+		}
+		time.Sleep(namePollTime)
+	}
+}
+
+// lookup returns every container that the task may adopt.
+func (m *Manager) lookup(ctx context.Context, id identity) ([]listed, error) {
+	if id.private {
+		return nil, nil
+	}
+	found, err := m.engine.list(ctx, markerFilter, profileFilter(id.profile), taskFilter(id.task))
+	return slices.DeleteFunc(found, func(c listed) bool { return !id.adopts(c.labels) }), err
+}
+
+// usableStates are those from which a container can run, best first.
+func usableStates() []string {
+	return []string{stateRunning, statePaused, stateRestarting, stateExited, stateCreated}
+}
+
+// choose picks the container that has the most to lose, and the newest of equals.
+func choose(found []listed) (listed, bool) {
+	for _, state := range usableStates() {
+		if i := slices.IndexFunc(found, func(c listed) bool { return c.state == state }); i >= 0 {
+			return found[i], true
+		}
+	}
+	return listed{}, false
+}
+
+// launch makes and starts a container, and leaves none behind if it cannot.
+func (m *Manager) launch(ctx context.Context, p plan, name string) (string, error) {
+	for _, folder := range p.folders {
+		if err := os.MkdirAll(folder, 0o755); errors.Is(err, syscall.ENOSPC) {
+			return "", fmt.Errorf("%w: free some space, or move terminal.sandbox_dir (%w)", ErrDiskFull, err)
+		} else if err != nil {
+			return "", fmt.Errorf("making the task's folders (see terminal.sandbox_dir): %w", err)
+		}
+	}
+	// Few engines can limit a container's disk, and asking is as slow as trying.
+	quota := p.cfg.DiskMB > 0 && !m.noQuota.Load()
+	id, err := m.create(ctx, p.createArgs(name, quota))
+	if quota && refusesQuota(err) {
+		m.log.InfoContext(ctx, "the engine cannot limit the container's disk", "error", err)
+		m.noQuota.Store(true)
+		id, err = m.create(ctx, p.createArgs(name, false))
+	}
+	if err != nil {
+		return "", fmt.Errorf("making a container: %w", err)
+	}
+	if err := m.engine.wake(ctx, id, stateCreated); err != nil {
+		return "", errors.Join(err, m.discard(context.WithoutCancel(ctx), id))
+	}
+	return id, nil
+}
+
+func refusesQuota(err error) bool {
+	return err != nil && slices.ContainsFunc([]string{"storage", "quota", "size"}, func(word string) bool {
+		return strings.Contains(strings.ToLower(err.Error()), word)
+	})
+}
+
+// create shows the progress of a pull, and lets a pull take as long as it takes.
+func (m *Manager) create(ctx context.Context, args []string) (string, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	limit := time.AfterFunc(createLimit, func() { cancel(fmt.Errorf("%w within %s", errNoAnswer, createLimit)) })
+	defer limit.Stop()
+
+	var stdout bytes.Buffer
+	stderr := &pullWatcher{limit: limit, progress: cmp.Or(m.options.Progress, io.Discard)}
+	status, err := m.engine.Run(ctx, args, nil, nil, &stdout, stderr)
+	if err := outcome(ctx, status, err, stderr.said.String()); err != nil {
+		return "", err
+	}
+	words := strings.Fields(stdout.String())
+	if len(words) == 0 {
+		return "", errors.New("the CLI printed no container id")
+	}
+	return words[len(words)-1], nil
+}
+
+// pullWatcher collects the CLI's stderr, and passes it on during a pull.
+type pullWatcher struct {
+	said     bytes.Buffer
+	limit    *time.Timer
+	progress io.Writer
+	pulling  bool
+}
+
+func (w *pullWatcher) Write(p []byte) (int, error) {
+	w.said.Write(p)
+	if bytes.Contains(p, []byte("Unable to find image")) || bytes.Contains(p, []byte("Trying to pull")) {
+		w.pulling = true
+		w.limit.Stop()
+	}
+	if w.pulling {
+		_, _ = w.progress.Write(p)
+	}
+	return len(p), nil
+}

@@ -1,0 +1,162 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// callLimit bounds an ordinary call to the engine.
+const callLimit = 10 * time.Second
+
+// The states of a container that matter here.
+const (
+	stateRunning    = "running"
+	statePaused     = "paused"
+	stateRestarting = "restarting"
+	stateExited     = "exited"
+	stateCreated    = "created"
+)
+
+// engine makes bounded calls through the CLI and reads their answers, in
+// Docker's dialect or Podman's.
+type engine struct{ Runner }
+
+// call returns what the CLI printed on stdout, even if it failed.
+func (e engine) call(ctx context.Context, limit time.Duration, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w within %s", errNoAnswer, limit))
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	status, err := e.Run(ctx, args, nil, nil, &stdout, &stderr)
+	return stdout.String(), outcome(ctx, status, err, stderr.String())
+}
+
+// outcome turns the end of a CLI run into an error, or nil.
+func outcome(ctx context.Context, status int, err error, stderr string) error {
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	if status == 0 {
+		return nil
+	}
+	said := cmp.Or(strings.Join(strings.Fields(stderr), " "), fmt.Sprintf("the CLI ended with status %d", status))
+	return cmp.Or(diagnose(said), errors.New(said))
+}
+
+// listed is a container as a listing shows it.
+type listed struct {
+	id, state string
+	labels    map[string]string
+}
+
+// list returns the containers that pass every filter, newest first.
+func (e engine) list(ctx context.Context, filters ...string) ([]listed, error) {
+	args := []string{"ps", "--all", "--no-trunc", "--format", "{{.ID}}\t{{.State}}\t{{json .Labels}}"}
+	for _, filter := range filters {
+		args = append(args, "--filter", filter)
+	}
+	out, err := e.call(ctx, callLimit, args...)
+	if err != nil {
+		return nil, fmt.Errorf("listing containers: %w", err)
+	}
+	var found []listed
+	for line := range strings.Lines(out) {
+		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 {
+			found = append(found, listed{fields[0], parseState(fields[1]), parseLabels(fields[2])})
+		}
+	}
+	return found, nil
+}
+
+// parseState also reads Podman's prose, such as "Up 2 seconds ago".
+func parseState(text string) string {
+	text = strings.ToLower(text)
+	word, _, _ := strings.Cut(text, " ")
+	switch {
+	case strings.Contains(text, statePaused):
+		return statePaused
+	case word == "up":
+		return stateRunning
+	case word == "stopped":
+		return stateExited
+	case word == "configured" || word == "initialized":
+		return stateCreated
+	}
+	return word
+}
+
+// parseLabels reads Podman's JSON object or Docker's "k=v,k=v" string. The
+// string is ambiguous only for values with commas, which ours never have.
+func parseLabels(text string) map[string]string {
+	labels := map[string]string{}
+	var joined string
+	if json.Unmarshal([]byte(text), &joined) != nil {
+		_ = json.Unmarshal([]byte(text), &labels) // Unreadable labels are absent labels.
+	}
+	for pair := range strings.SplitSeq(joined, ",") {
+		if name, value, ok := strings.Cut(pair, "="); ok {
+			labels[name] = value
+		}
+	}
+	return labels
+}
+
+// inspected is the part of a container's description that both engines share.
+type inspected struct {
+	ID, Name, Created string
+	State             struct{ Status, FinishedAt string }
+	Config            struct {
+		Image  string
+		Labels map[string]string
+	}
+	HostConfig struct {
+		NanoCpus, Memory int64
+		StorageOpt       map[string]string
+	}
+	Mounts []struct {
+		Type, Name, Source, Destination string
+		RW                              bool
+	}
+}
+
+// inspect returns the containers that it could describe, even with an error.
+func (e engine) inspect(ctx context.Context, limit time.Duration, ids ...string) ([]inspected, error) {
+	out, err := e.call(ctx, limit, append([]string{"container", "inspect"}, ids...)...)
+	var found []inspected
+	if parseErr := json.Unmarshal([]byte(out), &found); err == nil && parseErr != nil {
+		err = fmt.Errorf("reading the engine's answer: %w", parseErr)
+	}
+	if err == nil && len(found) != len(ids) {
+		err = fmt.Errorf("the engine described %d of %d containers", len(found), len(ids))
+	}
+	return found, err
+}
+
+// wake makes a container in the given state run.
+func (e engine) wake(ctx context.Context, id, state string) error {
+	verb := "start"
+	switch state {
+	case stateRunning:
+		return nil
+	case statePaused:
+		verb = "unpause"
+	}
+	if _, err := e.call(ctx, callLimit, verb, id); err != nil {
+		return fmt.Errorf("could not %s container %s: %w", verb, short(id), err)
+	}
+	return nil
+}
+
+// parseTime returns the zero time for what is not a date, as the engine does
+// for what has not happened yet.
+func parseTime(text string) time.Time {
+	t, _ := time.Parse(time.RFC3339Nano, text)
+	return t
+}
+
+func short(id string) string { return id[:min(len(id), 12)] }

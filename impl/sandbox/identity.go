@@ -1,0 +1,120 @@
+package sandbox
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"github.com/hermes-conformance/hermes-conformance/impl/config"
+)
+
+// Hermes Agent knows the first three labels. The others tell apart what those
+// three cannot, and a container that lacks them is adopted.
+const (
+	labelMarker     = "hermes-agent"
+	labelTask       = "hermes-task-id"
+	labelProfile    = "hermes-profile"
+	labelTaskDigest = "hermes-task-digest"
+	labelHomeDigest = "hermes-home-digest"
+	labelPrivate    = "hermes-private"
+
+	maxLabel    = 63
+	maxFileName = 255
+)
+
+// DefaultTask is the task of an agent that names none, and of its subagents.
+const DefaultTask = "default"
+
+// Task says whose sandbox is meant.
+type Task struct {
+	// ID may be any text. Different ids get different sandboxes.
+	ID string
+	// Subagent shares the parent's sandbox, that of DefaultTask, whatever the ID.
+	Subagent bool
+}
+
+func (t Task) key() string {
+	if t.Subagent {
+		return DefaultTask
+	}
+	return t.ID
+}
+
+// identity says which containers are a task's own.
+type identity struct {
+	task, profile, home string
+	// private containers end with their process, and no other may use them.
+	private bool
+}
+
+func identify(cfg config.Config, task string) identity {
+	return identity{task: task, profile: cfg.Profile, home: cfg.Home, private: !cfg.PersistAcrossProcesses}
+}
+
+// labels returns the labels of a new container, as name=value.
+func (i identity) labels() []string {
+	labels := []string{
+		labelMarker + "=1",
+		labelTask + "=" + sanitize(i.task),
+		labelProfile + "=" + sanitize(i.profile),
+		labelTaskDigest + "=" + digest(i.task),
+		labelHomeDigest + "=" + digest(i.home),
+	}
+	if i.private {
+		labels = append(labels, labelPrivate+"=1")
+	}
+	return labels
+}
+
+// The filters of a listing.
+const markerFilter = "label=" + labelMarker + "=1"
+
+func profileFilter(profile string) string { return "label=" + labelProfile + "=" + sanitize(profile) }
+func taskFilter(task string) string       { return "label=" + labelTask + "=" + sanitize(task) }
+
+// adopts judges a container that has passed all three filters.
+func (i identity) adopts(labels map[string]string) bool {
+	return labels[labelPrivate] == "" && sameHome(labels, i.home) && absentOr(labels[labelTaskDigest], digest(i.task))
+}
+
+func sameHome(labels map[string]string, home string) bool {
+	return absentOr(labels[labelHomeDigest], digest(home))
+}
+
+func absentOr(value, want string) bool { return value == "" || value == want }
+
+// folder names the task's folder: Hermes' own name if that is safe, and else
+// one with a character that no safe id has.
+func (i identity) folder() string {
+	if i.task == replaceUnsafe(i.task) && strings.Trim(i.task, ".") != "" && len(i.task) <= maxFileName {
+		return i.task
+	}
+	return sanitize(i.task) + "+" + digest(i.task)
+}
+
+// sanitize makes a label's value.
+func sanitize(value string) string {
+	if value == "" {
+		return "unknown"
+	}
+	value = replaceUnsafe(value)
+	return value[:min(len(value), maxLabel)]
+}
+
+func replaceUnsafe(value string) string {
+	return strings.Map(func(r rune) rune {
+		if isWord(r) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, value)
+}
+
+func isWord(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:16])
+}

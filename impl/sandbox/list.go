@@ -1,0 +1,125 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hermes-conformance/hermes-conformance/impl/config"
+)
+
+const (
+	// A call for many containers gets batchLimit, and batchShare for each.
+	batchLimit = 3 * time.Second
+	batchShare = 50 * time.Millisecond
+	// batchSize keeps a command line far below any system's limit.
+	batchSize = 1000
+	// maxSingles bounds the calls at once for containers that a batch missed.
+	maxSingles  = 8
+	singleLimit = 7 * time.Second
+)
+
+// Container describes a sandbox container.
+type Container struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Task and Profile are the labels' values, so unusual characters are "_".
+	Task    string `json:"task"`
+	Profile string `json:"profile"`
+	// State is the engine's word, such as "running", "paused" or "exited".
+	State   string    `json:"state"`
+	Image   string    `json:"image"`
+	Created time.Time `json:"created"`
+	// Finished is the time of its last exit, or zero if that is unknown.
+	Finished time.Time `json:"finished,omitzero"`
+}
+
+// ListOptions choose what List returns.
+type ListOptions struct {
+	// AllProfiles includes the containers of every profile and home.
+	AllProfiles bool
+}
+
+// List returns the profile's sandbox containers in any state, newest first,
+// whichever process made them. With an error, it returns those it could describe.
+func (m *Manager) List(ctx context.Context, options ListOptions) ([]Container, error) {
+	found, err := m.survey(ctx, m.config(), options.AllProfiles)
+	if err != nil {
+		return nil, err
+	}
+	return m.describe(ctx, found)
+}
+
+// survey lists the sandbox containers of this profile and home, or of all.
+func (m *Manager) survey(ctx context.Context, cfg config.Config, all bool, filters ...string) ([]listed, error) {
+	filters = append(filters, markerFilter)
+	if all {
+		return m.engine.list(ctx, filters...)
+	}
+	found, err := m.engine.list(ctx, append(filters, profileFilter(cfg.Profile))...)
+	return slices.DeleteFunc(found, func(c listed) bool { return !sameHome(c.labels, cfg.Home) }), err
+}
+
+func (m *Manager) describe(ctx context.Context, found []listed) ([]Container, error) {
+	ids := make([]string, len(found))
+	for i, c := range found {
+		ids[i] = c.id
+	}
+	return inBatches(ids, func(limit time.Duration, ids []string) (map[string]Container, error) {
+		details, err := m.engine.inspect(ctx, limit, ids...)
+		described := map[string]Container{}
+		for _, c := range details {
+			described[c.ID] = Container{
+				ID: c.ID, Name: strings.TrimPrefix(c.Name, "/"), State: parseState(c.State.Status), Image: c.Config.Image,
+				Task: c.Config.Labels[labelTask], Profile: c.Config.Labels[labelProfile],
+				Created: parseTime(c.Created), Finished: parseTime(c.State.FinishedAt),
+			}
+		}
+		return described, err
+	})
+}
+
+// inBatches makes one call for many containers, and returns the results in the
+// order of ids. One container can hang or fail a whole call, so each that the
+// call missed gets a call of its own. One that has gone is no error.
+func inBatches[T any](ids []string, call func(limit time.Duration, ids []string) (map[string]T, error)) ([]T, error) {
+	var (
+		results = make([]T, 0, len(ids))
+		errs    []error
+	)
+	for batch := range slices.Chunk(ids, batchSize) {
+		answers, _ := call(batchLimit+time.Duration(len(batch))*batchShare, batch)
+		missed := slices.DeleteFunc(slices.Clone(batch), func(id string) bool { _, ok := answers[id]; return ok })
+		var (
+			mu      sync.Mutex
+			singles errgroup.Group
+		)
+		singles.SetLimit(maxSingles)
+		for _, id := range missed {
+			singles.Go(func() error {
+				answer, err := call(singleLimit, []string{id})
+				mu.Lock()
+				defer mu.Unlock()
+				maps.Copy(answers, answer)
+				if err != nil && !errors.Is(err, errGone) {
+					errs = append(errs, fmt.Errorf("container %s: %w", short(id), err))
+				}
+				return nil
+			})
+		}
+		_ = singles.Wait()
+		for _, id := range batch {
+			if answer, ok := answers[id]; ok {
+				results = append(results, answer)
+			}
+		}
+	}
+	return results, errors.Join(errs...)
+}

@@ -1,0 +1,219 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hermes-conformance/hermes-conformance/impl/internal/shell"
+)
+
+// driftLimit bounds an inspection that can only lead to a warning.
+const driftLimit = 5 * time.Second
+
+// Sandbox is an open handle on a task's container. If the container is paused,
+// stopped or removed, the next command resumes, restarts or replaces it.
+type Sandbox struct {
+	manager  *Manager
+	plan     plan
+	shells   *shell.Pool
+	warnings []string
+	// nudging is held while the engine is asked about a silent shell.
+	nudging sync.Mutex
+
+	mu        sync.Mutex
+	container string
+	untether  func()
+	variables map[string]string
+	running   int
+	lastUsed  time.Time
+	closed    bool
+}
+
+func newSandbox(m *Manager, p plan, container string) *Sandbox {
+	s := &Sandbox{manager: m, plan: p, untether: func() {}, variables: map[string]string{}}
+	s.shells = shell.New(shell.Options{
+		Start:  s.startShell,
+		Silent: s.resume,
+		Dir:    p.loadDir(container),
+		Home:   p.dir,
+		Moved:  s.rememberDir,
+		Logger: m.log,
+	})
+	s.use(container)
+	s.shells.Warm()
+	return s
+}
+
+// ContainerID returns the id of the container that the sandbox now uses.
+func (s *Sandbox) ContainerID() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.container
+}
+
+// Warnings say how a reused container differs from the settings.
+func (s *Sandbox) Warnings() []string { return slices.Clone(s.warnings) }
+
+func (s *Sandbox) checkDrift(ctx context.Context) []string {
+	found, err := s.manager.engine.inspect(ctx, driftLimit, s.ContainerID())
+	if err != nil {
+		s.manager.log.InfoContext(ctx, "could not compare the container with the settings", "error", err)
+		return nil
+	}
+	differences := s.plan.drift(found[0])
+	if len(differences) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("container %s differs from the settings: %s. Remove it to apply them.",
+		short(s.ContainerID()), strings.Join(differences, "; "))}
+}
+
+// startShell starts in /, because the container's own directory may have gone.
+func (s *Sandbox) startShell(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	args := append([]string{"exec", "--interactive", "--workdir", "/", s.ContainerID()}, argv...)
+	return s.manager.engine.Run(ctx, args, nil, stdin, stdout, stderr)
+}
+
+func (s *Sandbox) rememberDir(dir string) {
+	if err := s.plan.saveDir(s.ContainerID(), dir); err != nil {
+		s.manager.log.Info("could not save the working directory", "error", err)
+	}
+}
+
+// use points the sandbox at a container that has just been found or started.
+func (s *Sandbox) use(container string) {
+	s.mu.Lock()
+	s.container = container
+	previous := s.untether
+	s.mu.Unlock()
+	previous()
+	if s.plan.private {
+		untether := s.tether()
+		s.mu.Lock()
+		s.untether = untether
+		s.mu.Unlock()
+	}
+}
+
+// tether makes the container stop when this process ends, however it ends: the
+// kernel then closes the pipe that a process in the container is reading.
+func (s *Sandbox) tether() (untether func()) {
+	theirs, ours, err := os.Pipe()
+	if err != nil {
+		s.manager.log.Warn("the container will keep running if this process is killed", "error", err)
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		defer theirs.Close()
+		_, _ = s.startShell(ctx, []string{"bash", "-c", "read -r; kill 1"}, theirs, io.Discard, io.Discard)
+	})
+	return func() { cancel(); _ = ours.Close(); watcher.Wait() }
+}
+
+// state asks the engine. A container that can never run again has gone.
+func (s *Sandbox) state(ctx context.Context) (string, error) {
+	found, err := s.manager.engine.inspect(ctx, callLimit, s.ContainerID())
+	if err != nil {
+		return "", err
+	}
+	state := parseState(found[0].State.Status)
+	if state == "removing" || state == "dead" {
+		return "", errGone
+	}
+	return state, nil
+}
+
+// resume unpauses the container, in which a kept shell would hang for ever.
+func (s *Sandbox) resume(ctx context.Context) {
+	if !s.nudging.TryLock() {
+		return
+	}
+	defer s.nudging.Unlock()
+	if state, _ := s.state(ctx); state == statePaused {
+		_ = s.manager.engine.wake(ctx, s.ContainerID(), state) // The shell's silence reports a failure.
+	}
+}
+
+// mend makes the container run again, and replaces it only if the engine says
+// that it has gone.
+func (s *Sandbox) mend(ctx context.Context) error {
+	m := s.manager
+	release, err := m.claim(ctx, s.plan.task)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if current, _ := m.Get(Task{ID: s.plan.task}); current != s {
+		return ErrClosed
+	}
+	unlock, err := m.lock(ctx, s.plan.identity)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+
+	container := s.ContainerID()
+	state, err := s.state(ctx)
+	switch {
+	case errors.Is(err, errGone):
+		m.log.WarnContext(ctx, "replacing a container that has gone", "container", short(container))
+		container, _, err = m.acquire(ctx, s.plan)
+	case err != nil:
+	case state == stateRunning || state == statePaused: // Its processes live, and so does its tether.
+		return m.engine.wake(ctx, container, state)
+	default:
+		err = m.engine.wake(ctx, container, state)
+	}
+	if err == nil {
+		s.use(container)
+	}
+	return err
+}
+
+// work marks the sandbox as in use until done is called.
+func (s *Sandbox) work(ctx context.Context) (_ context.Context, done func(), _ error) {
+	ctx, end, err := s.manager.begin(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		end()
+		return nil, nil, ErrClosed
+	}
+	s.running++
+	return ctx, func() {
+		s.mu.Lock()
+		s.running, s.lastUsed = s.running-1, time.Now()
+		s.mu.Unlock()
+		end()
+	}, nil
+}
+
+func (s *Sandbox) idleFor() time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.running > 0 {
+		return -1
+	}
+	return time.Since(s.lastUsed)
+}
+
+func (s *Sandbox) disconnect() {
+	s.mu.Lock()
+	s.closed = true
+	untether := s.untether
+	s.mu.Unlock()
+	s.shells.Close()
+	untether()
+}

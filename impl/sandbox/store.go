@@ -1,0 +1,83 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	// stateDir, in the home, holds each task's lock and working directory. No
+	// container has it mounted.
+	stateDir = ".sandbox-state"
+	// lockLimit outlasts eight processes ahead that each meet a hung call.
+	lockLimit = 3 * time.Minute
+	lockPoll  = 10 * time.Millisecond
+)
+
+// lock keeps other processes from choosing, making or removing the task's
+// containers. Tasks with one label share a lock, as they can adopt one container.
+func (m *Manager) lock(ctx context.Context, id identity) (unlock func(), err error) {
+	if id.private {
+		return func() {}, nil
+	}
+	file := flock.New(filepath.Join(id.home, stateDir, digest(sanitize(id.task))+".lock"))
+	wait, cancel := context.WithTimeout(ctx, lockLimit)
+	defer cancel()
+	if err = os.MkdirAll(filepath.Dir(file.Path()), 0o700); err == nil {
+		_, err = file.TryLockContext(wait, lockPoll)
+	}
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, fmt.Errorf("another process has held %s for %s, perhaps to pull the image: try again when it is done", file.Path(), lockLimit)
+	default: // A home that cannot be written is no reason to have no sandbox.
+		m.log.WarnContext(ctx, "going on without the task's lock", "error", err)
+	}
+	return func() { _ = file.Close() }, nil
+}
+
+// dirFile remembers the working directory for the next process. It holds the
+// container, the configured directory and the current one, parted by NULs.
+func (p plan) dirFile() string { return filepath.Join(p.home, stateDir, digest(p.task)+".cwd") }
+
+func (p plan) dirPrefix(container string) string { return container + "\x00" + p.dir + "\x00" }
+
+// loadDir returns the directory that the last process left, if it still applies.
+func (p plan) loadDir(container string) string {
+	if p.private {
+		return p.dir
+	}
+	saved, _ := os.ReadFile(p.dirFile())
+	if dir, ok := strings.CutPrefix(string(saved), p.dirPrefix(container)); ok {
+		return dir
+	}
+	_ = os.Remove(p.dirFile())
+	return p.dir
+}
+
+func (p plan) saveDir(container, dir string) error {
+	if p.private {
+		return nil
+	}
+	draft, err := os.CreateTemp(filepath.Dir(p.dirFile()), "cwd-")
+	if err != nil {
+		return err
+	}
+	_, err = draft.WriteString(p.dirPrefix(container) + dir)
+	if err = errors.Join(err, draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), p.dirFile())
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name())
+	}
+	return err
+}
