@@ -27,14 +27,18 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
 	"github.com/hermes-conformance/hermes-conformance/fakes/idp"
 	"github.com/hermes-conformance/hermes-conformance/impl/dashboard"
+	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
 )
 
-func someSandboxes(context.Context) ([]dashboard.Sandbox, error) {
+// twoSandboxes stands in for a daemon, which is down if err is set.
+type twoSandboxes struct{ err error }
+
+func (t twoSandboxes) List(context.Context, sandbox.ListOptions) ([]sandbox.Container, error) {
 	created := time.Date(2026, 5, 28, 13, 45, 0, 0, time.UTC)
-	return []dashboard.Sandbox{
-		{Task: "nightly-build", Profile: "default", Container: "3f2a91c07be4", State: "running", Created: created},
-		{Task: strings.Repeat("longtask_", 7), Profile: "default", Container: "9c01d5e8a772", State: "exited", Created: created},
-	}, nil
+	return []sandbox.Container{
+		{Task: "nightly-build", Profile: "default", ID: "3f2a91c07be4", State: "running", Created: created},
+		{Task: strings.Repeat("longtask_", 7), Profile: "default", ID: "9c01d5e8a772", State: "exited", Created: created},
+	}, t.err
 }
 
 // serve runs a dashboard at address, and returns where it listens and a way to stop it.
@@ -42,7 +46,7 @@ func serve(address string, options dashboard.Options) (string, func()) {
 	GinkgoHelper()
 	options.Version, options.Logger = "1.0.0", slog.New(slog.NewTextHandler(GinkgoWriter, nil))
 	if options.Sandboxes == nil {
-		options.Sandboxes = someSandboxes
+		options.Sandboxes = twoSandboxes{}
 	}
 	server, err := dashboard.New(options)
 	Expect(err).NotTo(HaveOccurred())
@@ -148,9 +152,7 @@ var _ = Describe("the page", func() {
 	})
 
 	It("says that the daemon is down", func() {
-		address, _ := serve(anyPort, dashboard.Options{Host: "127.0.0.1", Sandboxes: func(context.Context) ([]dashboard.Sandbox, error) {
-			return nil, errors.New("no answer from <b>the socket</b>")
-		}})
+		address, _ := serve(anyPort, dashboard.Options{Host: "127.0.0.1", Sandboxes: twoSandboxes{errors.New("no answer from <b>the socket</b>")}})
 		t.visit("http://" + address)
 
 		Eventually(t.text).Should(And(ContainSubstring("unreachable"), ContainSubstring("no answer from <b>the socket</b>")))

@@ -71,6 +71,7 @@ func (a *agent) operations() protocol.Adapter {
 		IdleSweep: a.idleSweep,
 		ConfigGet: a.configGet,
 		ConfigSet: a.configSet,
+		Serve:     a.serve,
 	}
 }
 

@@ -7,17 +7,21 @@ import (
 	"net"
 	"net/http"
 
+	"github.com/hermes-conformance/hermes-conformance/fakes/engine"
+	"github.com/hermes-conformance/hermes-conformance/fakes/runner"
+	"github.com/hermes-conformance/hermes-conformance/impl/config"
 	"github.com/hermes-conformance/hermes-conformance/impl/dashboard"
+	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
 )
 
 func Example() {
-	server, err := dashboard.New(dashboard.Options{
-		Host:    "127.0.0.1",
-		Version: "1.0.0",
-		Sandboxes: func(context.Context) ([]dashboard.Sandbox, error) {
-			return []dashboard.Sandbox{{Task: "build", State: "running"}}, nil
-		},
-	})
+	// The fake engine stands in for Docker here. Leave Runner out to use the real one.
+	daemon := engine.New(engine.Options{})
+	defer daemon.Close()
+	sandboxes := sandbox.New(config.Default(), sandbox.Options{Runner: runner.New(daemon)})
+	defer sandboxes.Shutdown()
+
+	server, err := dashboard.New(dashboard.Options{Host: "127.0.0.1", Sandboxes: sandboxes})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
 )
 
 const (
@@ -19,17 +21,11 @@ const (
 	maxLimit      = 1000
 )
 
-// Sandbox is one container, as /api/sessions lists it.
-type Sandbox struct {
-	Task      string    `json:"id"`
-	Profile   string    `json:"profile"`
-	Container string    `json:"container"`
-	State     string    `json:"state"`
-	Created   time.Time `json:"created"`
+// A Lister finds the sandboxes to show, as a [sandbox.Manager] does. It is
+// called concurrently.
+type Lister interface {
+	List(context.Context, sandbox.ListOptions) ([]sandbox.Container, error)
 }
-
-// A Lister finds the sandboxes to show. It is called concurrently.
-type Lister func(context.Context) ([]Sandbox, error)
 
 // activity counts the running sandboxes for /api/status. It keeps each count
 // briefly, so that anonymous polling cannot flood the daemon.
@@ -40,7 +36,7 @@ type activity struct {
 	reachable bool
 }
 
-func (a *activity) count(ctx context.Context, list Lister) (running int, reachable bool) {
+func (a *activity) count(ctx context.Context, sandboxes Lister) (running int, reachable bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if time.Since(a.counted) < statusMaxAge {
@@ -49,9 +45,9 @@ func (a *activity) count(ctx context.Context, list Lister) (running int, reachab
 	// Other visitors may be waiting for this count too.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), statusTimeout)
 	defer cancel()
-	sandboxes, err := list(ctx)
-	for _, sandbox := range sandboxes {
-		if sandbox.State == "running" {
+	all, err := sandboxes.List(ctx, sandbox.ListOptions{})
+	for _, c := range all {
+		if c.State == "running" {
 			running++
 		}
 	}
@@ -84,13 +80,16 @@ func (s *Server) sessions(v *visit) {
 	}
 	ctx, cancel := context.WithTimeout(v.r.Context(), listTimeout)
 	defer cancel()
-	all, err := s.options.Sandboxes(ctx)
+	all, err := s.options.Sandboxes.List(ctx, sandbox.ListOptions{})
 	if err != nil {
-		v.problem(http.StatusServiceUnavailable, "The container daemon is unavailable: "+err.Error())
+		v.problem(http.StatusServiceUnavailable, "The sandboxes cannot be listed: "+err.Error())
 		return
 	}
 	rest := all[min(offset, len(all)):]
-	window := append([]Sandbox{}, rest[:min(limit, len(rest))]...) // An empty list is [], not null.
+	window := []object{}
+	for _, c := range rest[:min(limit, len(rest))] {
+		window = append(window, object{"id": c.Task, "profile": c.Profile, "container": c.ID, "state": c.State, "created": c.Created})
+	}
 	v.json(http.StatusOK, object{"sessions": window, "total": len(all), "limit": limit, "offset": offset})
 }
 

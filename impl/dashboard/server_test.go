@@ -14,6 +14,8 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
 )
 
 // serve runs s on loopback until stop is called or the spec ends.
@@ -49,11 +51,11 @@ func rawRequest(method, target, host string, headers ...string) string {
 var _ = Describe("the server", func() {
 	It("finishes a request in flight when it is stopped", func() {
 		entered, release := make(chan struct{}), make(chan struct{})
-		s := newServer(Options{Host: "localhost", Sandboxes: func(ctx context.Context) ([]Sandbox, error) {
+		s := newServer(Options{Host: "localhost", Sandboxes: listFunc(func(ctx context.Context) ([]sandbox.Container, error) {
 			close(entered)
 			<-release
-			return []Sandbox{{Task: marker}}, ctx.Err()
-		}})
+			return []sandbox.Container{{Task: marker}}, ctx.Err()
+		})})
 		address, stop, result := serve(s)
 		go func() {
 			defer GinkgoRecover()
@@ -87,12 +89,12 @@ var _ = Describe("the server", func() {
 })
 
 var _ = Describe("the API", func() {
-	withToken := func(list Lister) *client {
+	withToken := func(list listFunc) *client {
 		c := visitor(newServer(Options{Host: "localhost", Version: "1.2.3", Sandboxes: list}))
 		c.header.Set(TokenHeader, c.server.Token())
 		return c
 	}
-	three := listing(Sandbox{Task: "a", State: "running"}, Sandbox{Task: "b", State: "exited"}, Sandbox{Task: "c", State: "running"})
+	three := listing(sandbox.Container{Task: "a", State: "running"}, sandbox.Container{Task: "b", State: "exited"}, sandbox.Container{Task: "c", State: "running"})
 
 	It("counts the running sandboxes in its status", func() {
 		Expect(withToken(three).get("/api/status").Body).To(MatchJSON(`{"version": "1.2.3", "gateway_state": null,
@@ -101,7 +103,7 @@ var _ = Describe("the API", func() {
 
 	It("lets polls of the status share a listing", func() {
 		var listings atomic.Int64
-		c := withToken(func(context.Context) ([]Sandbox, error) { listings.Add(1); return nil, nil })
+		c := withToken(func(context.Context) ([]sandbox.Container, error) { listings.Add(1); return nil, nil })
 		start := time.Now()
 		for range 50 {
 			c.get("/api/status")
@@ -110,7 +112,7 @@ var _ = Describe("the API", func() {
 	})
 
 	It("says that the daemon is down, and why only behind the gate", func() {
-		c := withToken(func(context.Context) ([]Sandbox, error) { return nil, errors.New("no socket at /" + marker) })
+		c := withToken(func(context.Context) ([]sandbox.Container, error) { return nil, errors.New("no socket at /" + marker) })
 		Expect(c.get("/api/sessions")).To(And(haveStatus(http.StatusServiceUnavailable), showMarker()))
 		Expect(c.get("/api/status")).To(And(haveStatus(http.StatusOK), Not(showMarker()), HaveField("JSON()", HaveKeyWithValue("daemon_reachable", false))))
 	})

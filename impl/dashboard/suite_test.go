@@ -16,6 +16,7 @@ import (
 	"github.com/onsi/gomega/types"
 
 	"github.com/hermes-conformance/hermes-conformance/fakes/idp"
+	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
 )
 
 func TestDashboard(t *testing.T) {
@@ -28,14 +29,21 @@ const (
 	remoteHost = "dashboard.example.test"
 )
 
-func listing(sandboxes ...Sandbox) Lister {
-	return func(context.Context) ([]Sandbox, error) { return sandboxes, nil }
+// listFunc makes a function a Lister.
+type listFunc func(context.Context) ([]sandbox.Container, error)
+
+func (f listFunc) List(ctx context.Context, _ sandbox.ListOptions) ([]sandbox.Container, error) {
+	return f(ctx)
+}
+
+func listing(sandboxes ...sandbox.Container) listFunc {
+	return func(context.Context) ([]sandbox.Container, error) { return sandboxes, nil }
 }
 
 func newServer(options Options) *Server {
 	GinkgoHelper()
 	if options.Sandboxes == nil {
-		options.Sandboxes = listing(Sandbox{Task: marker, State: "running"})
+		options.Sandboxes = listing(sandbox.Container{Task: marker, State: "running"})
 	}
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.NewTextHandler(GinkgoWriter, nil))
