@@ -66,6 +66,7 @@ func New(opts Options) *Engine {
 		"GET /containers/json":          e.list,
 		"POST /containers/create":       e.create,
 		"GET /containers/{id}/json":     e.onContainer(e.inspect),
+		"GET /containers/{path...}":     unknownContainerCall,
 		"POST /containers/{id}/start":   e.onContainer(e.start),
 		"POST /containers/{id}/stop":    e.onContainer(e.stop),
 		"POST /containers/{id}/restart": e.onContainer(e.restart),
@@ -82,9 +83,12 @@ func New(opts Options) *Engine {
 		"GET /images/json":              e.listImages,
 		"GET /images/{path...}":         e.inspectImage,
 		"POST /images/create":           e.pull,
-		"GET /networks/{id}":            e.inspectOther,
-		"GET /volumes/{id}":             e.inspectOther,
-		"GET /plugins/{id}/json":        e.inspectOther,
+		"GET /networks/{id...}":         e.inspectOther,
+		"GET /volumes/{id...}":          e.inspectOther,
+		"GET /plugins/{id...}":          e.inspectOther,
+		"GET /networks":                 unknownCall,
+		"GET /volumes":                  unknownCall,
+		"GET /plugins":                  unknownCall,
 		"/":                             unknownCall,
 	} {
 		e.routes.Handle(pattern, e.serve(h))
@@ -194,6 +198,15 @@ func unmodelled(what string) reply {
 }
 
 func unknownCall(r request) reply { return unmodelled(r.Method + " " + r.URL.Path) }
+
+// unknownContainerCall also gets "docker inspect" of an image whose name has a
+// slash, because that command first asks for a container of the name.
+func unknownContainerCall(r request) reply {
+	if name, ok := strings.CutSuffix(r.PathValue("path"), "/json"); ok {
+		return refuse(http.StatusNotFound, "No such container: %s", name)
+	}
+	return unknownCall(r)
+}
 
 func newID() string {
 	var id [32]byte

@@ -78,7 +78,7 @@ func (e *Engine) inspectOther(r request) reply {
 	name := r.PathValue("id")
 	mounted := func(m api.MountPoint) bool { return m.Name == name }
 	uses := func(c *container) bool { return c.network() == name || slices.ContainsFunc(c.mounts, mounted) }
-	if name == "bridge" || name == "host" || name == "none" || slices.ContainsFunc(e.containers, uses) {
+	if slices.Contains([]string{"", "bridge", "host", "none"}, name) || slices.ContainsFunc(e.containers, uses) {
 		return unknownCall(r)
 	}
 	return refuse(http.StatusNotFound, "%s not found", name)
