@@ -33,6 +33,9 @@ type Task struct {
 	Subagent bool
 }
 
+// Label returns the task's name as a [Container] has it.
+func (t Task) Label() string { return sanitize(t.key()) }
+
 func (t Task) key() string {
 	if t.Subagent {
 		return DefaultTask
