@@ -36,6 +36,8 @@ type user struct {
 func (o OIDC) validate() error {
 	issuer, err := url.Parse(o.Issuer)
 	switch {
+	case o.Issuer == "":
+		return errors.New("the OIDC issuer is missing")
 	case err != nil || issuer.Host == "" || issuer.User != nil || issuer.RawQuery != "" || issuer.Fragment != "":
 		return errors.New("the OIDC issuer must be a URL such as https://id.example.com, with no password, query or fragment")
 	case issuer.Scheme != "https" && (issuer.Scheme != "http" || !isLoopback(issuer.Hostname())):

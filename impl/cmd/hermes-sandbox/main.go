@@ -62,6 +62,7 @@ or else ~/.hermes. Nothing is ever run on the host.`,
 		rmCommand(),
 		reapCommand(),
 		configCommand(),
+		dashboardCommand(),
 		adapterCommand(),
 		versionCommand(),
 	)
