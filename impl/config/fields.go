@@ -33,7 +33,7 @@ func newField[T any](kind string, at func(*Config) *T, initial T, parse func(*Co
 // scalar is a field that holds one value, around which spaces do not count.
 func scalar[T any](kind string, at func(*Config) *T, initial T, parse func(*Config, string) (T, error)) field {
 	return newField(kind, at, initial, func(c *Config, raw any) (T, error) {
-		s, err := single(raw)
+		s, err := word(raw)
 		if err != nil {
 			return initial, err
 		}
@@ -45,7 +45,7 @@ func backend() field {
 	const only = "docker"
 	return scalar("text", func(*Config) *string { return new(only) }, only, func(_ *Config, s string) (string, error) {
 		if !strings.EqualFold(s, only) {
-			return "", fmt.Errorf("the backend %s is not supported; set it to %s", quote(s), only)
+			return "", fmt.Errorf("the backend %s is not supported; set it to %s, here or in the variable TERMINAL_ENV", quote(s), only)
 		}
 		return only, nil
 	})
@@ -137,7 +137,7 @@ func list(at func(*Config) *[]string, item func(*Config, string) (string, error)
 			if raw == nil {
 				continue
 			}
-			s, err := single(raw)
+			s, err := word(raw)
 			if err == nil {
 				s, err = item(c, s)
 			}

@@ -28,6 +28,16 @@ func single(raw any) (string, error) {
 	return fmt.Sprint(raw), nil // JSON text can hold numbers and booleans.
 }
 
+// word is single for a value that is never prose, where curly quotes can only
+// be an editor's idea of straight ones.
+func word(raw any) (string, error) {
+	s, err := single(raw)
+	if strings.TrimLeft(s, "“”„‘’") != s {
+		return "", errors.New(`the value is in curly quotes; use straight ones (")`)
+	}
+	return s, err
+}
+
 // collection returns a list or map, which may have been saved as text. Its
 // errors do not quote the value, which may hold secrets.
 func collection[T []any | map[string]any](raw any, want string) (T, error) {

@@ -35,14 +35,21 @@ func parseYAML(text string) (*yaml.Node, error) {
 	}
 }
 
-// syntaxError names a tab as the cause, which the parser does not.
+// syntaxError names the slips of typing and pasting that the parser does not.
 func syntaxError(text string, err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.Contains(message, "cannot start any token") || strings.Contains(message, "tab character") {
-		for i, line := range splitLines(text) {
-			if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") {
-				return fmt.Errorf("line %d: a tab indents this line; YAML needs spaces", i+1)
-			}
+	aboutTabs := strings.Contains(message, "cannot start any token") || strings.Contains(message, "tab character")
+	for i, line := range strings.Split(text, "\n") {
+		code, _, _ := strings.Cut(strings.TrimLeft(line, " "), "#")
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return fmt.Errorf("line %d: remove the Markdown fence", i+1)
+		case strings.HasPrefix(line, "<<<<<<<"):
+			return fmt.Errorf("line %d: a merge conflict is not resolved", i+1)
+		case aboutTabs && strings.HasPrefix(code, "\t"):
+			return fmt.Errorf("line %d: a tab indents this line; YAML needs spaces", i+1)
+		case strings.HasPrefix(strings.TrimPrefix(code, "-"), "\u00A0"), strings.Contains(code, ":\u00A0"):
+			return fmt.Errorf("line %d: a no-break space stands where YAML needs a plain one", i+1)
 		}
 	}
 	return errors.New(message)

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -42,11 +42,14 @@ func updateBaseline(w io.Writer, reportPath, path string) error {
 	if err != nil {
 		return err
 	}
-	file, err := baseline.Load(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		file = baseline.New(path)
-	} else if err != nil {
-		return err
+	file := baseline.New(path)
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() {
+			return fmt.Errorf("--output %s is not a regular file", path)
+		}
+		if file, err = baseline.Load(path); err != nil {
+			return err
+		}
 	}
 	changes, err := file.Update(r, catalogueIDs())
 	if err != nil {

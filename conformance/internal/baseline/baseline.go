@@ -130,7 +130,7 @@ func advice(id string, known []string) string {
 func nearest(word string, candidates []string) (best string, ok bool) {
 	least := 3
 	for _, candidate := range candidates {
-		if len(word) >= len(candidate)+least {
+		if max(len(word)-len(candidate), len(candidate)-len(word)) >= least {
 			continue
 		}
 		if d := distance(strings.ToLower(word), candidate); d < least {

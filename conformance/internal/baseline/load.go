@@ -46,9 +46,8 @@ func parse(path string, data []byte) (*File, error) {
 	}
 	if document == nil {
 		f := New(path)
-		if _, comments, ok := strings.Cut(text, "#"); ok {
-			f.document.HeadComment = "#" + strings.TrimSuffix(strings.TrimSpace(strings.ReplaceAll(comments, "\n---", "")), "\n")
-		}
+		comments := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return !strings.HasPrefix(line, "#") })
+		f.document.HeadComment = cmp.Or(joinComments(comments...), header)
 		return f, nil
 	}
 	f := &File{path: path, document: document, crlf: crlf}

@@ -1,0 +1,91 @@
+package report_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+)
+
+const (
+	fixturePath = "testdata/format-1.json"
+	schemaPath  = "../../../docs/schemas/report.schema.json"
+)
+
+func fixture() *report.Report {
+	GinkgoHelper()
+	r, err := report.Read(fixturePath)
+	Expect(err).NotTo(HaveOccurred())
+	return r
+}
+
+func encoded(r *report.Report) string {
+	GinkgoHelper()
+	var b bytes.Buffer
+	Expect(r.Encode(&b)).To(Succeed())
+	return b.String()
+}
+
+// fieldNames lists the JSON names in a type, at any depth.
+func fieldNames(t reflect.Type) (names []string) {
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
+		return fieldNames(t.Elem())
+	}
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	for field := range t.Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+			names = append(append(names, name), fieldNames(field.Type)...)
+		}
+	}
+	return names
+}
+
+var _ = Describe("the JSON form", func() {
+	It("opens a format-1 report, and loses nothing of it", func() {
+		Expect(os.ReadFile(fixturePath)).To(MatchJSON(encoded(fixture())))
+	})
+
+	It("agrees with its schema", func() {
+		schema, err := jsonschema.NewCompiler().Compile(schemaPath)
+		Expect(err).NotTo(HaveOccurred())
+		validate := func(text string) error {
+			value, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
+			Expect(err).NotTo(HaveOccurred())
+			return schema.Validate(value)
+		}
+		Expect(validate(encoded(fixture()))).To(Succeed())
+		Expect(validate(encoded(shards(fixture(), 3)[0].Report))).To(Succeed())
+		Expect(validate(encoded(run(report.Outcomes(), nil)))).To(Succeed())
+		Expect(validate(encoded(&report.Report{Selection: report.Selection{Level: "core"}}))).To(Succeed())
+		Expect(validate(encoded(run(outcomes{"fine"}, nil)))).NotTo(Succeed())
+	})
+
+	It("has no field that the schema lacks", func() {
+		for _, name := range fieldNames(reflect.TypeFor[report.Report]()) {
+			Expect(os.ReadFile(schemaPath)).To(ContainSubstring(`"`+name+`": {`), name)
+		}
+	})
+
+	DescribeTable("is refused with the file and the cause", func(text, cause string) {
+		path := filepath.Join(GinkgoT().TempDir(), "r.json")
+		Expect(os.WriteFile(path, []byte(text), 0o644)).To(Succeed())
+		Expect(report.Read(path)).Error().To(MatchError(And(HavePrefix(path), ContainSubstring(cause))))
+	},
+		Entry(nil, "", "not a report"),
+		Entry(nil, "<testsuites/>", "not a report"),
+		Entry(nil, `{"format": 1}`, "not a report"),
+		Entry(nil, `{"checks": 7, "format": 2}`, "upgrade"),
+		Entry(nil, `{"format": 1, "checks": [{"outcome": "pass"}]}`, "no id"),
+		Entry(nil, `{"format": 1, "checks": [{"id": "a", "outcome": "ok"}]}`, `unknown outcome "ok"`),
+		Entry(nil, `{"format": 1, "checks": [], "selection": {"shard": {"index": 3, "count": 2}}}`, "no shard 3/2"),
+	)
+})
