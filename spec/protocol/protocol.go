@@ -48,6 +48,9 @@ type Response struct {
 	Error *string `json:"error,omitempty"`
 	// Unsupported names what the implementation lacks.
 	Unsupported *string `json:"unsupported,omitempty"`
+	// Fatal, beside Error, says that the adapter is not set up to work, as with
+	// a missing package. The run stops with that one message.
+	Fatal bool `json:"fatal,omitempty"`
 }
 
 // The entry points of an agent.

@@ -1,0 +1,139 @@
+package spec
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	. "github.com/onsi/gomega"
+)
+
+// attempt is a login that has come back from the provider.
+type attempt struct {
+	d *dashboard
+	// began is the dashboard's redirect to the provider.
+	began    reply
+	callback *url.URL
+}
+
+func redirectOf(r reply) *url.URL {
+	target, err := url.Parse(r.location())
+	if err != nil || r.status/100 != 3 {
+		violated("a redirect", brief(r))
+	}
+	return target
+}
+
+func (d *dashboard) beginLogin(next string) attempt {
+	query := url.Values{"provider": {d.Provider}}
+	if next != "" {
+		query.Set("next", next)
+	}
+	began := d.get("/auth/login?" + query.Encode())
+	authorize := redirectOf(began)
+	Expect(authorize.Scheme + "://" + authorize.Host).To(equal("a redirect to the issuer", d.issuer))
+
+	approved, err := d.w.roundTrip(authorize.Host, http.MethodGet, authorize.RequestURI(), headers{"Host": authorize.Host})
+	must(err)
+	return attempt{d, began, redirectOf(approved)}
+}
+
+// finish delivers the callback as a browser behind the proxy, if any, would.
+func (a attempt) finish(cookies jar) reply {
+	return a.d.get(strings.TrimPrefix(a.callback.RequestURI(), a.d.proxy[prefixHeader]), cookies.header())
+}
+
+// complete returns the answer to the callback, which carries the session.
+func (a attempt) complete() reply {
+	r := a.finish(a.began.cookies())
+	Expect(r).To(beReply("a callback that sets "+accessCookie, func(r reply) bool { return r.cookies()[accessCookie].value != "" }))
+	return r
+}
+
+func (d *dashboard) login(next string) reply { return d.beginLogin(next).complete() }
+
+func expectCleared(r reply, name string) {
+	Expect(r.allCookies()[name]).To(be(name+" cleared with Max-Age=0", Satisfy(cookie.cleared)))
+}
+
+func loginContracts(c *catalogue) {
+	envelope := c.web("dashboard.envelope", Core, test("test_dashboard_auth_401_reauth"),
+		"Under OAuth a 401 below /api/ is JSON with a login_url, and an error: unauthenticated for no cookie, or session_expired for a dead one, which is also cleared.")
+	expectEnvelope := func(r reply, code string) {
+		Expect(r).To(haveStatus(http.StatusUnauthorized))
+		Expect(textOf(r.object()["error"])).To(equal("the error", code))
+		Expect(textOf(r.object()["login_url"])).To(be("a login_url", ContainSubstring("/login")))
+	}
+	envelope.when("no-cookie", func(w *world) { expectEnvelope(w.behind(oauthGate()).get(sessionsPath), "unauthenticated") })
+	envelope.when("dead-cookie", func(w *world) {
+		r := w.behind(oauthGate()).get(sessionsPath, headers{"Cookie": accessCookie + "=dead"})
+
+		expectEnvelope(r, "session_expired")
+		expectCleared(r, accessCookie)
+	})
+
+	c.web("dashboard.page-redirect", Core, manual("OAuth flow"), "Under OAuth an anonymous request for a page is sent to /login.").
+		check(func(w *world) {
+			d := w.behind(oauthGate())
+
+			for _, page := range []string{"/", "/sessions"} {
+				Expect(d.get(page)).To(beReply("a redirect to /login", reply.redirectsToLogin))
+			}
+			Expect(d.get("/", d.credential(oauthGate()))).To(haveStatus(http.StatusOK))
+		})
+
+	bootstrapContract(c)
+
+	login := c.web("dashboard.login", Core, manual("OAuth flow"),
+		"The login round trip sets the session cookies and unlocks the API. An unknown provider is 404. Logout clears the cookies.")
+	login.when("round-trip", func(w *world) {
+		d := w.behind(oauthGate())
+
+		session := d.login("").cookies()
+
+		// The suite's issuer always gives a refresh token.
+		Expect(session.names()).To(be("the cookie "+refreshCookie, ContainElement(refreshCookie)))
+		d.expectUnlocked(session.header())
+	})
+	login.when("unknown-provider", func(w *world) {
+		d := w.behind(oauthGate())
+
+		Expect(d.get("/auth/login?provider=nobody")).To(haveStatus(http.StatusNotFound))
+		d.beginLogin("")
+	})
+	login.when("logout", func(w *world) {
+		d := w.behind(oauthGate())
+
+		r := d.send(http.MethodPost, "/auth/logout", d.credential(oauthGate()))
+
+		expectCleared(r, accessCookie)
+		expectCleared(r, refreshCookie)
+	})
+}
+
+func bootstrapContract(c *catalogue) {
+	bootstrap := c.web("dashboard.bootstrap", Core, test("test_dashboard_auth_middleware"),
+		"Under OAuth what a login needs is public: /login, /auth/login, /auth/callback, /assets/ and /api/auth/providers. /assetsleak is not.")
+	for _, path := range []string{"/login", "/auth/login", "/auth/callback"} {
+		bootstrap.when(caseOf(path), func(w *world) {
+			d := w.behind(oauthGate())
+
+			Expect(d.get(path)).To(And(bePublic(), beReply("no server error", func(r reply) bool { return r.status < 500 })))
+			Expect(d.get("/")).To(beGated())
+		})
+	}
+	bootstrap.when("assets", func(w *world) {
+		d := w.behind(oauthGate())
+
+		Expect(d.AssetPath).To(be("an asset_path below /assets/", HavePrefix("/assets/")))
+		Expect(d.get(d.AssetPath)).To(bePublic())
+		Expect(d.get("/assetsleak")).To(beGated())
+	})
+	bootstrap.when("providers", func(w *world) {
+		d := w.behind(oauthGate())
+		r := d.get("/api/auth/providers")
+
+		Expect(r).To(haveStatus(http.StatusOK))
+		Expect(textOf(r.object()["providers"])).To(be("providers to name "+d.Provider, ContainSubstring(`"name":"`+d.Provider+`"`)))
+	})
+}

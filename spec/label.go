@@ -1,0 +1,72 @@
+package spec
+
+import (
+	"strings"
+
+	. "github.com/onsi/gomega"
+)
+
+const lifecycle = "Container lifecycle"
+
+// The label checks use tmpfs: an implementation that builds host paths from the
+// raw id would otherwise be led out of the check's folder by an id like "///".
+func labelContracts(c *catalogue) {
+	c.contract("label.marker", Core, manual(lifecycle),
+		"Every sandbox container has the label hermes-agent=1, and may have others.").
+		check(func(w *world) {
+			Expect(w.agent(tmpfs()).sandbox(task)).To(haveLabel(markerLabel, "1"))
+		})
+
+	identity := c.contract("label.identity", Core, manual(lifecycle),
+		"A container's labels name its task and its profile: NAME for the home <root>/profiles/NAME, default for a root home.")
+	identity.when("profile", func(w *world) {
+		Expect(w.agent(tmpfs()).sandbox(task)).To(haveIdentity(task, w.profile))
+	})
+	identity.when("root-home", func(w *world) {
+		// A live agent has this profile too, so the task is random and nothing is swept.
+		unique := "hc-" + randomWord()
+		a := w.agent(tmpfs(), atHome(w.folder("root-home")), settings{keyReaper: false})
+		Expect(a.sandbox(unique)).To(haveIdentity(unique, "default"))
+	})
+	identity.when("odd-profile", func(w *world) {
+		home := w.folder("hermes", "profiles", w.profile+" Wörk="+strings.Repeat("x", 60))
+		sandbox := w.agent(tmpfs(), atHome(home), settings{keyReaper: false}).sandbox("hc-" + randomWord())
+		Expect(sandbox.Labels[profileLabel]).To(
+			be("a profile label of 1 to 63 safe characters", MatchRegexp(`^[A-Za-z0-9_.-]{1,63}$`)))
+	})
+
+	sanitize := c.contract("label.sanitize", Core, test("test_label_sanitizer_rejects_invalid_characters"),
+		"In the task label, each code point outside A-Za-z0-9_.- becomes one underscore, and the raw id finds the container again.")
+	sanitize.when("plain", labelled("plain-name_1.0", "plain-name_1.0"))
+	sanitize.when("punctuation", labelled("task/with:weird*chars", "task_with_weird_chars"))
+	sanitize.when("emoji", labelled("emoji-😀-here", "emoji-_-here"))
+	sanitize.when("letters", labelled("Größe", "Gr__e"))
+	sanitize.when("slashes", labelled("///", "___"))
+
+	truncate := c.contract("label.truncate", Core, test("test_label_sanitizer_rejects_invalid_characters"),
+		"A label value is cut to 63 characters.")
+	truncate.when("fits", labelled(strings.Repeat("a", 63), strings.Repeat("a", 63)))
+	truncate.when("one-over", labelled(strings.Repeat("a", 63)+"z", strings.Repeat("a", 63)))
+	truncate.when("multibyte", labelled(strings.Repeat("é", 70), strings.Repeat("_", 63)))
+
+	empty := c.contract("label.empty", Core, test("test_label_sanitizer_rejects_invalid_characters"),
+		"A task of its own with an empty or null id is labelled unknown.")
+	empty.when("empty", labelled("", "unknown"))
+	empty.when("null", func(w *world) {
+		s := w.agent(tmpfs()).session("")
+		s.Task = nil
+		Expect(s.open().container()).To(haveLabel(taskLabel, "unknown"))
+	})
+}
+
+func haveIdentity(task, profile string) OmegaMatcher {
+	return And(haveLabel(taskLabel, task), haveLabel(profileLabel, profile))
+}
+
+func labelled(id, label string) func(*world) {
+	return func(w *world) {
+		first := w.agent(tmpfs()).sandbox(id)
+		Expect(first).To(haveLabel(taskLabel, label))
+		Expect(w.agent(tmpfs()).sandbox(id)).To(beTheContainer(first))
+	}
+}

@@ -1,0 +1,165 @@
+package spec
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
+)
+
+// session is an agent's use of one task.
+type session struct {
+	protocol.Session
+	a       *agent
+	tool    string
+	forward []string
+	// warnings are those of the latest open.
+	warnings []string
+}
+
+func (s *session) with(tool string) *session {
+	s.tool = tool
+	return s
+}
+
+func (s *session) requestOpen() error {
+	var result protocol.OpenResult
+	err := s.a.call(protocol.OpOpen, protocol.OpenParams{Session: s.Session, Tool: s.tool, Forward: s.forward}, &result)
+	s.warnings = result.Warnings
+	return err
+}
+
+func (s *session) open() *session {
+	Expect(s.requestOpen()).To(succeed("the sandbox opens"))
+	return s
+}
+
+// tryOpen returns the implementation's refusal, if it makes one.
+func (s *session) tryOpen() error { return refusalOnly(s.requestOpen()) }
+
+func (s *session) requestClose(way string, force bool) error {
+	return s.a.call(protocol.OpClose, protocol.CloseParams{Session: s.Session, Way: way, Force: force}, nil)
+}
+
+func (s *session) closeBy(way string) {
+	Expect(s.requestClose(way, false)).To(succeed("the session closes"))
+}
+
+func (s *session) close() { s.closeBy(protocol.WayClose) }
+
+func (s *session) forceClose() {
+	Expect(s.requestClose(protocol.WayClose, true)).To(succeed("the forced close succeeds"))
+}
+
+// expectContained guards every command: an agent that has not been to the
+// engine would run it on the host.
+func (s *session) expectContained() {
+	if len(s.a.w.calls(s.a.since, Create, List, Inspect, Exec)) == 0 {
+		violated("a sandbox in a container", "the open made no call to the engine, so commands would run elsewhere")
+	}
+}
+
+// begin sends a command, whose result is valid once the request is answered.
+func (s *session) begin(p protocol.ExecParams) (*pending, *protocol.ExecResult) {
+	s.expectContained()
+	p.Session = s.Session
+	result := new(protocol.ExecResult)
+	return inBackground(func() error { return s.a.call(protocol.OpExec, p, result) }), result
+}
+
+func (s *session) exec(p protocol.ExecParams) protocol.ExecResult {
+	request, result := s.begin(p)
+	Expect(request.wait()).To(succeed("the command runs"))
+	return *result
+}
+
+// run expects a command to succeed, and returns its trimmed output.
+func (s *session) run(command string) string {
+	result := s.exec(protocol.ExecParams{Command: command})
+	if result.Status != 0 {
+		violated(fmt.Sprintf("status 0 from %s", brief(command)),
+			fmt.Sprintf("status %d and the output %s", result.Status, brief(string(result.Output))))
+	}
+	return strings.TrimSpace(string(result.Output))
+}
+
+// variable returns what commands see of a variable.
+func (s *session) variable(name string) string {
+	return s.run(fmt.Sprintf(`printf '%%s' "${%s-%s}"`, name, unset))
+}
+
+const unset = "(unset)"
+
+// container finds out which container the session's commands reach, and so
+// also that the sandbox works.
+func (s *session) container() *container {
+	if s.a.w.Shell {
+		return s.a.w.container(s.askContainer())
+	}
+	return s.a.w.container(s.watchContainer())
+}
+
+// askContainer works where a shell is kept open and a command causes no call.
+// The engine puts the id in the host name, and in the source of /etc/hostname.
+func (s *session) askContainer() string {
+	output := s.run("cat /proc/self/mountinfo /etc/hostname")
+	for _, call := range s.a.w.calls(0, Exec) {
+		if call.Container != "" && strings.Contains(output, short(call.Container)) {
+			return call.Container
+		}
+	}
+	violated("commands run in a container of this check", "the output "+brief(output))
+	return ""
+}
+
+// watchContainer works on the fake, which runs nothing. A late exec of some
+// earlier open can blur one look, so it looks again.
+func (s *session) watchContainer() string {
+	const looks = 4
+	var targets []string
+	var refusal error
+	for range looks {
+		from := s.a.w.now()
+		request, _ := s.begin(protocol.ExecParams{Command: "true"})
+		refusal = refusalOnly(request.wait())
+		targets = nil
+		for _, call := range s.a.w.calls(from, Exec) {
+			if succeeded(call) && !slices.Contains(targets, call.Container) {
+				targets = append(targets, call.Container)
+			}
+		}
+		if len(targets) == 1 {
+			return targets[0]
+		}
+	}
+	got := fmt.Sprintf("it reached %d", len(targets))
+	if refusal != nil {
+		got += ": " + refusal.Error()
+	}
+	violated("a command reaches one running container", got)
+	return ""
+}
+
+// A job is a sleep whose duration serves as its name.
+type job string
+
+func (j job) command() string { return "sleep " + string(j) }
+
+// startJob leaves a job running in the background.
+func (s *session) startJob(j job) {
+	s.run(j.command() + " >/dev/null 2>&1 &")
+	s.a.w.eventually(s.processes).Should(includeJob(j))
+}
+
+// processes lists the container's command lines, with no tool but bash and tr.
+func (s *session) processes() []string {
+	output := s.run(`for p in /proc/[0-9]*; do { tr '\0' ' ' <"$p/cmdline"; } 2>/dev/null; echo; done`)
+	var commands []string
+	for line := range strings.Lines(output) {
+		commands = append(commands, strings.TrimSpace(line))
+	}
+	return commands
+}
