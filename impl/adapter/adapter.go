@@ -22,8 +22,11 @@ import (
 // Run answers the suite's requests until stdin ends, ctx ends, or the process
 // gets SIGINT, SIGTERM or SIGHUP. It then takes the library's exit path.
 func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
-	// With SIGPIPE among them, a reader that has gone does not skip that path.
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// A reader that has gone must be an error, and not the end of the process.
+	pipes := make(chan os.Signal, 1)
+	signal.Notify(pipes, syscall.SIGPIPE)
+	defer signal.Stop(pipes)
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	a := &agent{log: slog.New(slog.NewTextHandler(stderr, nil)), progress: stderr}
 	defer a.shutdown()

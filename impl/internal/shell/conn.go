@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -26,9 +27,12 @@ type conn struct {
 	status int
 	err    error
 
-	// These describe the command that the shell is ready for, or running.
-	token       string
+	// token marks this shell's frames.
+	token string
+	// driver is the shell's process, and job the subshell of its latest command.
 	driver, job int
+	// exports are the exported variables that the shell sent last.
+	exports string
 }
 
 // ending is what a shell reports when a command is over.
@@ -36,7 +40,7 @@ type ending struct {
 	status int
 	// left says that the command left processes behind, which may go on writing.
 	left bool
-	// dir and exports are empty if the command ended its own shell.
+	// dir is empty if the command ended its own shell, and so saved nothing.
 	dir, exports string
 }
 
@@ -50,10 +54,11 @@ func dial(start Starter) (*conn, error) {
 		return nil, fmt.Errorf("making pipes for a shell: %w", err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	c := &conn{stdin: inW, stdout: newStream(outR), stderr: newStream(errR), cancel: cancel, ended: make(chan struct{})}
+	c := &conn{stdin: inW, stdout: newStream(outR), stderr: newStream(errR), cancel: cancel,
+		ended: make(chan struct{}), token: rand.Text()}
 
 	// The loop goes in through stdin, to stay out of the container's process list.
-	driver := oneLine(driverScript)
+	driver := "__hs_token=" + c.token + "; " + oneLine(driverScript)
 	_, _ = io.WriteString(inW, driver) // It fits in the pipe, and ready notices a failure.
 	argv := []string{"bash", "-c", fmt.Sprintf(`read -rN %d __hs_loop && eval "$__hs_loop"`, len(driver))}
 	go func() {
@@ -80,32 +85,35 @@ func (c *conn) close() {
 // ready has the shell prove that it is alive before it is given a command, so
 // that a failure here is safe to retry. It calls silent if the answer is slow.
 // A shell that fails is closed.
-func (c *conn) ready(ctx context.Context, last bool, limit time.Duration, silent func(context.Context)) error {
+func (c *conn) ready(ctx context.Context, mode string, limit time.Duration, silent func(context.Context)) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("no answer within %s", limit))
 	defer cancel()
 	keep := context.AfterFunc(ctx, c.close)
 	nudge := time.AfterFunc(silence, func() { silent(ctx) })
 	defer nudge.Stop()
 
-	c.token = rand.Text()
-	flag := 0
-	if last {
-		flag = 1
-	}
-	_, _ = fmt.Fprintln(c.stdin, c.token, flag) // A shell that has gone shows on its output.
 	var said excerpt
-	pids, outErr := c.stdout.next(c.token, &said)
-	_, errErr := c.stderr.next(c.token, &said)
-	_, pidErr := fmt.Sscan(pids, &c.driver, &c.job)
+	answered := c.ping(mode, &said)
 	if !keep() {
 		c.close()
 		return &StartError{Err: context.Cause(ctx)}
 	}
-	if errors.Join(outErr, errErr, pidErr) != nil {
+	if !answered {
 		c.close()
 		return &StartError{Output: strings.TrimSpace(string(said)), Err: c.err}
 	}
 	return nil
+}
+
+// ping writes to said whatever comes before the answer, or in place of it.
+func (c *conn) ping(mode string, said io.Writer) bool {
+	_, _ = fmt.Fprintln(c.stdin, mode) // A shell that has gone shows on its output.
+	answer, _ := c.stdout.next(c.token, said)
+	if isNew := c.driver == 0; isNew {
+		_, _ = c.stderr.next(c.token, said)
+	}
+	_, err := fmt.Sscanf(answer, "ready %d %d", &c.driver, &c.job)
+	return err == nil
 }
 
 // send gives a ready shell its command.
@@ -131,11 +139,14 @@ func (c *conn) feed(input io.Reader, fail func(error)) {
 	}
 }
 
-// receive passes a command's output on until the command is over.
+// receive passes a command's output on until the command is over. A nil
+// stderr is for a merged command.
 func (c *conn) receive(stdout, stderr io.Writer) (ending, error) {
 	var others sync.WaitGroup
 	defer others.Wait()
-	others.Go(func() { _, _ = c.stderr.next(c.token, stderr) })
+	if stderr != nil {
+		others.Go(func() { _, _ = c.stderr.next(c.token, stderr) })
+	}
 
 	var exports strings.Builder
 	for {
@@ -154,7 +165,8 @@ func (c *conn) receive(stdout, stderr io.Writer) (ending, error) {
 			exports.WriteString(chunk)
 			continue
 		}
-		end := ending{exports: exports.String()}
+		c.exports = cmp.Or(exports.String(), c.exports)
+		end := ending{exports: c.exports}
 		_, err = fmt.Sscan(payload, &end.status, &end.left)
 		_, end.dir, _ = strings.Cut(payload[strings.IndexByte(payload, ' ')+1:], " ")
 		return end, err

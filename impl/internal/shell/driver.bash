@@ -1,17 +1,19 @@
-# The loop that a kept shell runs. Comments are dropped and the lines joined
-# before it is sent, so that bash numbers a command's own lines from 1: end
-# every statement with a semicolon.
+# The loop that a kept shell runs, given $__hs_token. Comments are dropped and
+# the lines joined before it is sent, so that bash numbers a command's own lines
+# from 1: end every statement with a semicolon.
 #
-#   host    TOKEN LAST\n
-#   shell   frame "DRIVER JOB" on stdout, and an empty frame on stderr
+#   shell   an empty frame on stderr, once
+#   host    MODE\n, which may have the words "again" and "merged"
+#   shell   frame "ready DRIVER JOB"
 #   host    N M\n, N bytes of setup, M bytes of command
-#   shell   the command's output; frames "+CHUNK" with its exported variables;
-#           frame "STATUS LEFT DIR"; and an empty frame on stderr
+#   shell   the command's output; frames "+CHUNK" with its exported variables if
+#           they are not those last sent; frame "STATUS LEFT DIR"; and, unless
+#           merged, an empty frame on stderr
 #
 # A frame is \036, the token, a payload and \0. Each is one write that is
 # shorter than PIPE_BUF, so a background job's output cannot land inside it.
 
-# A command hands its state to this loop through memory that has no name.
+# A command hands its mode and state to this loop through memory that has no name.
 for __hs_file in {/dev/shm,/tmp}/.hermes-sandbox-$$-$RANDOM; do
   if { : >"$__hs_file"; } 2>/dev/null; then
     exec 9<"$__hs_file";
@@ -32,26 +34,35 @@ __hs_frame() { printf '\036%s%s\0' "$__hs_token" "$1"; };
 __hs_enter() {
   local previous=${OLDPWD-};
   cd -- "$1" || cd -- "$2" || cd /;
-  OLDPWD=$previous;
+  OLDPWD=${previous:-$PWD};
 };
 
 __hs_save() {
   builtin set +eux;
   builtin unset HERMES_SANDBOX_COMMAND;
-  { builtin printf '%s\0' "$PWD"; builtin export -p; builtin printf '\0'; } >|"$__hs_file";
+  { builtin printf '%s\0' "$PWD"; builtin export -p; builtin printf '\0'; } >>"$__hs_file";
 };
 
 # Whatever outlives its parent becomes a child of the init process.
-__hs_list_orphans() { read -r "$1" </proc/1/task/1/children; };
+__hs_has_new_orphans() {
+  local known=" $__hs_orphans " pid;
+  read -r __hs_orphans </proc/1/task/1/children;
+  for pid in $__hs_orphans; do [[ $known == *" $pid "* ]] || return 0; done;
+  return 1;
+};
 
 __hs_report() {
-  local dir= exports= i;
-  if { IFS= read -rd '' dir && IFS= read -rd '' exports; } <"$__hs_file"; then
-    printf -v exports %q "$exports";
-    for ((i = 0; i < ${#exports}; i += 4000)); do __hs_frame "+${exports:i:4000}"; done;
+  local dir exports word i;
+  __hs_mode=;
+  if ! { read -rd '' __hs_mode && IFS= read -rd '' dir && IFS= read -rd '' exports; } <"$__hs_file"; then
+    dir=;
+  elif [[ $exports != "$__hs_sent" ]]; then
+    __hs_sent=$exports;
+    printf -v word %q "$exports";
+    for ((i = 0; i < ${#word}; i += 4000)); do __hs_frame "+${word:i:4000}"; done;
   fi;
-  : >"$__hs_file";
   __hs_frame "$__hs_status $__hs_left $dir";
+  : >"$__hs_file";
 };
 
 __hs_output_is_held() {
@@ -62,17 +73,20 @@ __hs_output_is_held() {
   return 1;
 };
 
-__hs_left=0;
-while read -r __hs_token __hs_last; do
-  __hs_list_orphans __hs_before 2>/dev/null;
-  # Job control gives the command a process group of its own.
+__hs_frame >&2;
+__hs_has_new_orphans 2>/dev/null;
+__hs_left=0 __hs_mode=again;
+while [[ $__hs_left == 0 && $__hs_mode == *again* ]]; do
+  # The subshell is forked before its command comes, and job control gives it a
+  # process group of its own.
   set -m;
   (
     exec 9<&-;
-    __hs_frame "$$ $BASHPID";
-    __hs_frame >&2;
+    read -r __hs_mode || exit;
+    __hs_frame "ready $$ $BASHPID";
+    printf '%s\0' "$__hs_mode" 2>/dev/null >"$__hs_file";
     read -r __hs_n __hs_m && read -rN "$__hs_n" __hs_setup && read -rN "$__hs_m" __hs_command || exit;
-    unset LC_ALL;
+    unset LC_ALL __hs_sent;
     eval "$__hs_setup";
     eval "$__hs_command";
     { builtin set -- "$?"; __hs_save; } 2>/dev/null;
@@ -82,18 +96,15 @@ while read -r __hs_token __hs_last; do
   {
     wait "$!";
     __hs_status=$?;
-    kill -0 -- "-$!" && __hs_left=1;
-    __hs_list_orphans __hs_after;
-    [[ $__hs_before == "$__hs_after" ]] || __hs_left=1;
+    if kill -0 -- "-$!" || __hs_has_new_orphans; then __hs_left=1; fi;
     __hs_report;
   } 2>/dev/null;
-  __hs_frame >&2;
-  ((__hs_last || __hs_left)) && break;
+  [[ $__hs_mode == *merged* ]] || __hs_frame >&2;
 done;
 
 # The engine discards this shell's output for as long as it lives. If it ended
 # before a job that holds that output, the job would die of SIGPIPE and the
 # engine would stall the container's next exec.
-if ((__hs_left)) && exec 8<> <(:); then
-  while __hs_output_is_held; do read -rt 5 -u 8; (($? > 128)) || break; done;
+if ((__hs_left)) && __hs_output_is_held && exec 8<> <(:); then
+  while read -rt 5 -u 8; (($? > 128)) && __hs_output_is_held; do :; done;
 fi;

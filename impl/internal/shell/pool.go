@@ -103,10 +103,10 @@ func (p *Pool) Close() {
 	p.trim(0)
 }
 
-// acquire returns a shell that is ready for a command, which may be its last.
-func (p *Pool) acquire(ctx context.Context, last bool) (*conn, error) {
+// acquire returns a shell that is ready for a command of the given mode.
+func (p *Pool) acquire(ctx context.Context, mode string) (*conn, error) {
 	for c := p.takeIdle(); c != nil; c = p.takeIdle() {
-		err := c.ready(ctx, last, keptLimit, p.options.Silent)
+		err := c.ready(ctx, mode, keptLimit, p.options.Silent)
 		if err == nil {
 			return c, nil
 		}
@@ -122,7 +122,7 @@ func (p *Pool) acquire(ctx context.Context, last bool) (*conn, error) {
 	}
 	c, err := dial(p.options.Start)
 	if err == nil {
-		err = c.ready(ctx, last, newLimit, p.options.Silent)
+		err = c.ready(ctx, mode, newLimit, p.options.Silent)
 	}
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -46,7 +46,7 @@ func (p *Pool) Run(ctx context.Context, cmd Command) (int, error) {
 		return 0, errors.New("the command contains a NUL byte, which bash cannot take: pass binary data on stdin")
 	}
 	last := streams(cmd.Stdin)
-	c, err := p.acquire(ctx, last)
+	c, err := p.acquire(ctx, mode(cmd))
 	if err != nil {
 		return 0, err
 	}
@@ -114,6 +114,9 @@ func converse(c *conn, cmd Command, setup string, abort func(error)) (ending, er
 		go c.feed(cmd.Stdin, abort)
 	}
 	fail := func(err error) { abort(fmt.Errorf("writing the command's output: %w", err)) }
+	if cmd.Stderr == nil {
+		return c.receive(&guardedWriter{cmd.Stdout, fail}, nil)
+	}
 	return c.receive(&guardedWriter{cmd.Stdout, fail}, &guardedWriter{cmd.Stderr, fail})
 }
 
@@ -121,12 +124,12 @@ func converse(c *conn, cmd Command, setup string, abort func(error)) (ending, er
 func (p *Pool) aside(ctx context.Context, script string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), asideLimit)
 	defer cancel()
-	c, err := p.acquire(ctx, false)
+	cmd := Command{Script: script}
+	c, err := p.acquire(ctx, mode(cmd))
 	if err == nil {
 		keep := context.AfterFunc(ctx, c.close)
-		c.send("", script)
 		var end ending
-		if end, err = c.receive(io.Discard, io.Discard); keep() && err == nil && !end.left {
+		if end, err = converse(c, cmd, "", nil); keep() && err == nil && !end.left {
 			p.release(c)
 			return
 		}

@@ -44,6 +44,19 @@ func streams(stdin io.Reader) bool {
 	return stdin != nil && (!ok || sized.Len() > inlineLimit)
 }
 
+// mode tells the shell whether to take another command after this one, and
+// whether this one writes to stdout alone.
+func mode(cmd Command) string {
+	words := "last"
+	if !streams(cmd.Stdin) {
+		words = "again"
+	}
+	if cmd.Stderr == nil {
+		words += " merged"
+	}
+	return words
+}
+
 // redirections returns the bash that connects a command's input and output.
 func redirections(cmd Command) (string, error) {
 	script := ""

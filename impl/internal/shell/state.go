@@ -53,12 +53,15 @@ func (p *Pool) snapshot() state {
 // save keeps only what a command changed, so that a slow command does not undo
 // the work of a quick one that ran beside it.
 func (p *Pool) save(before state, end ending) {
+	if !strings.HasPrefix(end.dir, "/") {
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if end.exports != "" && (end.exports != before.exports || before.applied < len(before.given)) {
+	if end.exports != before.exports || before.applied < len(before.given) {
 		p.state.exports, p.state.applied = end.exports, len(before.given)
 	}
-	if strings.HasPrefix(end.dir, "/") && end.dir != before.dir {
+	if end.dir != before.dir {
 		p.state.dir = end.dir
 		p.options.Moved(end.dir)
 	}
