@@ -200,11 +200,11 @@ func dotenvValue(value any) string {
 		}) + "'"
 	}
 	switch {
-	case !strings.ContainsAny(s, " \t\n\"'\\#&;|<>()`"):
+	case !strings.ContainsAny(s, " \t\"'\\#&;|<>()`"):
 		return s
 	case !strings.ContainsAny(s, `'\`):
 		return "'" + s + "'"
-	case !strings.ContainsAny(s[:1], `'"`) && !strings.Contains(s, "\n") && withoutComment(s) == s:
+	case !strings.ContainsAny(s[:1], `'"`) && withoutComment(s) == s:
 		return s
 	}
 	return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(s) + "'"

@@ -53,6 +53,8 @@ func stored(k key, c Config, value string) (any, error) {
 	case kind == "list" || kind == "map":
 		raw, err := parseText(value)
 		return withTextLeaves(raw, k.field.value(&c)), err
+	case strings.ContainsAny(value, "\r\n"):
+		return nil, errors.New("the value contains a line break")
 	case kind == "path" || strings.Contains(value, "${"):
 		return value, nil
 	}

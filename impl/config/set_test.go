@@ -63,11 +63,11 @@ var _ = Describe("Set", func() {
 
 	It("gives any text back from either file", func() {
 		Expect(flag.Set("rapid.seed", "1")).To(Succeed())
-		text := rapid.StringOfN(rapid.RuneFrom([]rune("aK=#'\"\\ \t\n:-{}[],$é😀\u2028")), 0, 12, -1).
+		text := rapid.StringOfN(rapid.RuneFrom([]rune("aK=#'\"\\ \t\n:-{}[],$é😀\u2028\u0085\x7f\r")), 0, 12, -1).
 			Filter(func(s string) bool { return !strings.Contains(s, "${") })
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
 			h, g := newHome(), NewWithT(t)
-			env, dir := map[string]string{"A": text.Draw(t, "value")}, "/"+text.Draw(t, "folder")+"x"
+			env, dir := map[string]string{"A": text.Draw(t, "value")}, "/"+strings.NewReplacer("\n", "", "\r", "").Replace(text.Draw(t, "folder"))+"x"
 			data, _ := json.Marshal(env)
 			g.Expect(h.trySet("sandbox_dir", dir)).To(Succeed())
 			g.Expect(h.trySet("docker_env", string(data))).To(Succeed())
@@ -102,6 +102,7 @@ var _ = Describe("Set", func() {
 	},
 		Entry("broken YAML", "model: [\n", "timeout", "5", "config.yaml"),
 		Entry("a bad value", "z: 1\n", "container_persistent", "ture", `terminal.container_persistent: "ture"`),
+		Entry("a second line", "z: 1\n", "sandbox_dir", "/a\rK=w", "line break"),
 		Entry("an empty value", "z: 1\n", "timeout", " ", "unset"),
 		Entry("a misspelt key", "z: 1\n", "terminal.timeuot", "5", "did you mean terminal.timeout?"),
 		Entry("another section's key", "z: 1\n", "model.default", "x", "unknown key"),

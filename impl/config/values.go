@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // maxNumber keeps seconds within a time.Duration, and megabytes within an
@@ -109,12 +110,21 @@ func text(value any) string {
 	return asJSON(value)
 }
 
+// asJSON gives one line that is YAML too, with the same meaning.
 func asJSON(value any) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // Settings hold only what JSON can.
-	return strings.TrimSuffix(b.String(), "\n")
+	var line strings.Builder
+	for _, r := range strings.TrimSuffix(b.String(), "\n") {
+		if unicode.IsControl(r) || r == 0xFEFF || r == 0xFFFE || r == 0xFFFF {
+			fmt.Fprintf(&line, `\u%04x`, r)
+		} else {
+			line.WriteRune(r)
+		}
+	}
+	return line.String()
 }
 
 // quote shows the start of a value in a message.
