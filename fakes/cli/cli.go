@@ -194,26 +194,31 @@ func (s *session) flagError(err error, typed, usage string) error {
 }
 
 func (s *session) operandError(typed string, c command) error {
-	want := fmt.Sprintf("requires at least %d argument", c.min)
+	want, verb := fmt.Sprintf("requires at least %d argument", c.min), "Run"
 	switch {
+	case c.max == unlimited:
+		verb = "See"
 	case c.max == 0:
 		want = "accepts no arguments"
 	case c.max == c.min:
 		want = fmt.Sprintf("requires %d argument", c.min)
-	case c.min == 0:
+	default:
 		want = fmt.Sprintf("requires at most %d argument", c.max)
 	}
 	if c.min > 1 {
 		want += "s"
 	}
-	return s.withUsage(fmt.Sprintf("%s: '%[1]s %s' %s", s.program(), typed, want), "See", typed, c.usage)
+	return s.withUsage(fmt.Sprintf("%s: '%[1]s %s' %s", s.program(), typed, want), verb, typed, c.usage)
 }
 
 func (s *session) withUsage(message, verb, typed, usage string) error {
 	if s.Podman {
 		return fmt.Errorf("%s\nSee 'podman %s --help'", message, typed)
 	}
-	line := strings.TrimSpace("docker " + typed + " [OPTIONS] " + usage)
+	if !slices.Contains([]string{"rename", "pause", "unpause", "wait"}, s.name) {
+		usage = "[OPTIONS] " + usage
+	}
+	line := strings.TrimSpace("docker " + typed + " " + usage)
 	return fmt.Errorf("%s\n\nUsage:  %s\n\n%s 'docker %s --help' for more information", message, line, verb, typed)
 }
 

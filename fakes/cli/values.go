@@ -120,7 +120,7 @@ func (s *session) parseGPUs(text string) (api.DeviceRequest, error) {
 			if value == "all" {
 				request.Count = -1
 			} else if request.Count, err = strconv.Atoi(value); err != nil {
-				return request, fmt.Errorf(`invalid count (%s): value must be either "all" or an integer`, value)
+				return request, fmt.Errorf(`invalid count (%s): value must be either "all" or an integer: %w`, value, errors.Unwrap(err))
 			}
 		case "driver":
 			request.Driver = value

@@ -89,15 +89,17 @@ func findTool(name string) (string, error) {
 
 // libraries lists the shared libraries and loaders that the programs need.
 func libraries(programs []string) ([]string, error) {
-	// One run each, since musl's ldd takes a single program.
-	const script = `command -v ldd >/dev/null || exit 1; for p; do ldd "$p"; done; exit 0`
+	// One run for all is faster, but musl's ldd takes a single program, and any ldd fails on a static one.
+	const script = `command -v ldd >/dev/null || exit 1
+		case $(ldd --version 2>&1) in *musl*) for p; do ldd "$p"; done ;; *) ldd "$@" ;; esac
+		exit 0`
 	out, err := exec.Command("/bin/sh", append([]string{"-c", script, "sh"}, programs...)...).Output()
 	if err != nil {
 		return nil, fmt.Errorf("listing libraries with ldd, which must be on PATH: %w", err)
 	}
 	var libs []string
 	for word := range strings.FieldsSeq(string(out)) {
-		if path.IsAbs(word) {
+		if path.IsAbs(word) && !strings.HasSuffix(word, ":") {
 			libs = append(libs, path.Clean(word))
 		}
 	}
