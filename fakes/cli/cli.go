@@ -195,12 +195,12 @@ func (s *session) flagError(err error, typed, usage string) error {
 
 func (s *session) operandError(typed string, c command) error {
 	want, verb := fmt.Sprintf("requires at least %d argument", c.min), "Run"
-	switch {
-	case c.max == unlimited:
+	switch c.max {
+	case unlimited:
 		verb = "See"
-	case c.max == 0:
+	case 0:
 		want = "accepts no arguments"
-	case c.max == c.min:
+	case c.min:
 		want = fmt.Sprintf("requires %d argument", c.min)
 	default:
 		want = fmt.Sprintf("requires at most %d argument", c.max)
