@@ -74,11 +74,10 @@ func Checks() []Check {
 	return c.checks
 }
 
-// Register adds the check to the running Ginkgo suite as one spec. The spec
-// calls prepare first, which registers its own cleanup.
-func (c Check) Register(prepare func(SpecContext) Harness) {
+// Register adds the check to the process's Ginkgo suite, as one spec that runs in h.
+func (c Check) Register(h Harness) {
 	It(c.ID, Label(c.Area, string(c.Level)), func(ctx SpecContext) {
-		w := newWorld(ctx, prepare(ctx))
+		w := newWorld(ctx, h)
 		c.body(w)
 		w.finish()
 	})

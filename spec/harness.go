@@ -105,7 +105,6 @@ type Container struct {
 	ID, Name, State, Image, User, WorkingDir string
 
 	Labels map[string]string
-	Env    []string
 	// Mounts are keyed by their path in the container.
 	Mounts map[string]Mount
 

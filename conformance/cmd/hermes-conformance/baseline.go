@@ -10,7 +10,7 @@ import (
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
-	"github.com/hermes-conformance/hermes-conformance/spec"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
 )
 
 func baselineCommand() *cobra.Command {
@@ -51,7 +51,7 @@ func updateBaseline(w io.Writer, reportPath, path string) error {
 			return err
 		}
 	}
-	changes, err := file.Update(r, catalogueIDs())
+	changes, err := file.Update(r, runner.IDs())
 	if err != nil {
 		return err
 	}
@@ -73,10 +73,3 @@ func updateBaseline(w io.Writer, reportPath, path string) error {
 }
 
 // catalogueIDs returns the id of every check of the suite, in order.
-func catalogueIDs() []string {
-	var ids []string
-	for _, c := range spec.Checks() {
-		ids = append(ids, c.ID)
-	}
-	return ids
-}

@@ -3,13 +3,13 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/render"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
 )
 
 func mergeCommand() *cobra.Command {
@@ -57,7 +57,7 @@ func mergeReports(paths []string, baselinePath string) (*report.Report, error) {
 		}
 		parts = append(parts, report.Part{Name: path, Report: r})
 	}
-	ids := catalogueIDs()
+	ids := runner.IDs()
 	merged, err := report.Merge(parts, ids)
 	if err != nil || baselinePath == "" {
 		return merged, err
@@ -75,8 +75,5 @@ func printMerged(w io.Writer, r *report.Report) {
 		render.Failure(w, c)
 		fmt.Fprintln(w)
 	}
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		render.Annotations(w, r)
-	}
-	render.Summary(w, r)
+	printVerdict(w, r)
 }

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/render"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
+	"github.com/hermes-conformance/hermes-conformance/spec"
+)
+
+func addSelectionFlags(cmd *cobra.Command, o *runner.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&o.Level, "level", string(spec.Hardened), "`core` or hardened, which includes core")
+	flags.StringArrayVar(&o.Only, "only", nil, "only the checks, contracts or areas that match `GLOB`; repeatable")
+	flags.StringArrayVar(&o.Skip, "skip", nil, "leave out those that match `GLOB`; repeatable")
+}
+
+func runCommand() *cobra.Command {
+	var (
+		o     runner.Options
+		files render.Files
+		shard string
+	)
+	cmd := &cobra.Command{
+		Use:   "run [flags] [-- COMMAND...]",
+		Short: "Judge the built-in reference, an adapter, or a Hermes checkout",
+		Example: `  hermes-conformance run
+  hermes-conformance run --only 'reaper.*' -- ./my-adapter
+  hermes-conformance run --engine docker --hermes ./checkout --baseline known.yaml`,
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if cmd.Flags().Changed("shard") {
+				if o.Shard, err = runner.ParseShard(shard); err != nil {
+					return err
+				}
+			}
+			if err := errors.Join(chooseTarget(cmd, args, &o), files.Check()); err != nil {
+				return err
+			}
+			o.Rerun = rerunCommand(cmd, args, o)
+			ctx, stop := interruptible(cmd.Context())
+			defer stop()
+			return run(ctx, cmd.OutOrStdout(), o, files)
+		},
+	}
+	flags := cmd.Flags()
+	addTargetFlags(flags, &o, runner.Fake)
+	addSelectionFlags(cmd, &o)
+	flags.StringArrayVar(&o.Require, "require", nil, "fail if the adapter does not declare `AREA`; repeatable")
+	flags.IntVar(&o.Jobs, "jobs", 0, "run `N` checks at once (default: 4 per core, at most 32)")
+	flags.StringVar(&shard, "shard", "", "run part `I/N` of the checks; merge joins the reports")
+	flags.Int64Var(&o.Seed, "seed", 0, "shuffle the checks with the seed `N` (default: random)")
+	flags.BoolVar(&o.Keep, "keep", false, "keep the home, journal and logs of each failed check")
+	flags.StringVar(&o.Baseline, "baseline", "", "let the known failures in `FILE` pass the gate")
+	files.AddFlags(flags)
+	return cmd
+}
+
+func run(ctx context.Context, out io.Writer, o runner.Options, files render.Files) error {
+	r, err := runner.New(o)
+	if err != nil {
+		return err
+	}
+	result, err := runChecks(ctx, out, r)
+	cleanupErr := r.Close(ctx)
+	if err != nil {
+		return errors.Join(err, cleanupErr)
+	}
+	printVerdict(out, result)
+	if err := errors.Join(files.Write(result), cleanupErr); err != nil {
+		return err
+	}
+	if status := result.ExitStatus(); status != report.StatusPass {
+		return exitStatus(status)
+	}
+	return nil
+}
+
+func runChecks(ctx context.Context, out io.Writer, r *runner.Run) (*report.Report, error) {
+	if err := r.Prepare(ctx); err != nil {
+		return nil, err
+	}
+	fmt.Fprintf(out, "Running %d checks with the seed %d.\n", len(r.Checks), r.Header.Seed)
+	p := newProgress(out, r)
+	defer p.clear()
+	return r.All(ctx, p.tell)
+}

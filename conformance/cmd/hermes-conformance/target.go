@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
+)
+
+// addTargetFlags declares what run and doctor share: whom to judge, and where.
+func addTargetFlags(flags *pflag.FlagSet, o *runner.Options, engine string) {
+	flags.SortFlags = false
+	flags.StringVar(&o.Hermes, "hermes", "", "judge the Python Hermes checkout in `DIR`, through the bundled adapter")
+	flags.StringVar(&o.Python, "python", "", "the interpreter `EXE` for --hermes (default: the checkout's .venv or venv, else python3)")
+	flags.StringVar(&o.Engine, "engine", engine, "`fake` or docker")
+	flags.StringVar(&o.Image, "image", "", "the test image `NAME` (default: made from this host's tools on Linux, else pulled)")
+	flags.StringVar(&o.WorkDir, "work-dir", "", "make the checks' folders in `DIR` (default: the temporary folder)")
+	flags.StringArrayVar(&o.Env, "env", nil, "give the adapter the variable `NAME[=VALUE]`; repeatable")
+	flags.Float64Var(&o.TimeoutScale, "timeout-scale", 1, "multiply the suite's own waits, but no contract's bound, by `X`")
+}
+
+// chooseTarget completes the options from the arguments after "--".
+func chooseTarget(cmd *cobra.Command, args []string, o *runner.Options) error {
+	dash := cmd.ArgsLenAtDash()
+	switch {
+	case len(args) > 0 && dash != 0:
+		return fmt.Errorf("unexpected argument %q: the adapter's command goes after --", args[0])
+	case dash == 0 && len(args) == 0:
+		return errors.New("there is no adapter command after --")
+	case cmd.Flags().Changed("hermes") && o.Hermes == "":
+		return errors.New("--hermes needs the folder of a checkout")
+	case o.TimeoutScale == 0:
+		return errors.New("--timeout-scale must be above 0")
+	}
+	o.Command, o.Version, o.Log = args, suiteVersion(), cmd.ErrOrStderr()
+	if len(args) > 0 || o.Hermes != "" {
+		return nil
+	}
+	self, err := os.Executable()
+	o.Command = []string{self, referenceCommandName}
+	return err
+}
+
+// rerunCommand returns the command line for one check of the same target. It
+// has no value of --env, which may be a secret.
+func rerunCommand(cmd *cobra.Command, args []string, o runner.Options) func(id string) string {
+	var rest []string
+	for _, name := range []string{"engine", "hermes", "python", "image", "work-dir", "timeout-scale"} {
+		if flag := cmd.Flags().Lookup(name); flag.Changed {
+			rest = append(rest, "--"+name, flag.Value.String())
+		}
+	}
+	for _, entry := range o.Env {
+		name, _, _ := strings.Cut(entry, "=")
+		rest = append(rest, "--env", name)
+	}
+	if len(args) > 0 {
+		rest = append(append(rest, "--"), args...)
+	}
+	return func(id string) string {
+		words := []string{programName(), "run", "--only", id}
+		for _, word := range rest {
+			words = append(words, shellQuote(word))
+		}
+		return strings.Join(words, " ")
+	}
+}
+
+// programName is how the user started this program, unless "go run" built it.
+func programName() string {
+	if strings.Contains(os.Args[0], "go-build") {
+		return "go run ./conformance/cmd/hermes-conformance"
+	}
+	return shellQuote(os.Args[0])
+}
+
+func shellQuote(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=@%+,"
+	if word != "" && strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

@@ -1,0 +1,117 @@
+// Package conformance runs the contracts against an adapter from a Go test or a
+// Ginkgo suite.
+//
+// The checks run in copies of the test binary, which also plays the docker
+// command. So TestMain must call [Main] first:
+//
+//	func TestMain(m *testing.M) {
+//		conformance.Main()
+//		os.Exit(m.Run())
+//	}
+//
+//	func TestConformance(t *testing.T) {
+//		conformance.Test(t, conformance.Options{Command: []string{"./my-adapter"}})
+//	}
+package conformance
+
+import (
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"sync/atomic"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/render"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/worker"
+)
+
+// Options are those of "hermes-conformance run". One of Command and Hermes is
+// required, and every other zero value means the default.
+type Options struct {
+	// Command starts the adapter.
+	Command []string
+	// Hermes is a Python checkout to judge in its place, and Python its interpreter.
+	Hermes, Python string
+	// Engine is "fake", the default, or "docker".
+	Engine string
+	// Level is "core" or "hardened", the default, which includes core.
+	Level string
+	// Only and Skip are globs over the ids of checks, contracts and areas.
+	Only, Skip []string
+	// Require names areas that the adapter must declare.
+	Require []string
+	// Baseline is a file of known failures.
+	Baseline string
+	// Env adds variables to the adapter's environment, as NAME or NAME=VALUE.
+	Env []string
+	// Image is the test image, and WorkDir the parent of the checks' folders.
+	Image, WorkDir string
+	// Keep leaves the home, journal and logs of each failed check.
+	Keep bool
+	// Jobs is the number of checks that Test runs at once.
+	Jobs int
+	// TimeoutScale multiplies the suite's own waits, but no contract's bound.
+	TimeoutScale float64
+	// JSON is a file for the report, from which the command can render the others.
+	JSON string
+}
+
+// mainCalled guards against a test binary whose copies would each run all its
+// tests again, and so start further copies without end.
+var mainCalled atomic.Bool
+
+// Main takes over the process, and never returns, if it is a copy that the
+// suite started. Otherwise it returns at once.
+func Main() {
+	shim.Main()
+	worker.Main()
+	mainCalled.Store(true)
+}
+
+func (o Options) plan(log io.Writer) (*runner.Run, error) {
+	if err := (render.Files{JSON: o.JSON}).Check(); err != nil {
+		return nil, err
+	}
+	return runner.New(runner.Options{
+		Command: o.Command, Hermes: o.Hermes, Python: o.Python, Engine: o.Engine, Level: o.Level,
+		Only: o.Only, Skip: o.Skip, Require: o.Require, Baseline: o.Baseline, Env: o.Env,
+		Image: o.Image, WorkDir: o.WorkDir, Keep: o.Keep, Jobs: o.Jobs, TimeoutScale: o.TimeoutScale,
+		Version: runner.Version(""), Log: log,
+	})
+}
+
+func checkMain() error {
+	if !mainCalled.Load() {
+		return errors.New("call conformance.Main() first in TestMain: the checks run in copies of " + os.Args[0])
+	}
+	return nil
+}
+
+// failure returns the text of a check that fails the gate, or "".
+func failure(r *report.Report, c report.Check) string {
+	var text strings.Builder
+	if r.Status(c) != report.StatusPass {
+		render.Failure(&text, c)
+	}
+	return text.String()
+}
+
+// skipReason returns why a check that passes the gate was not a pass, or "".
+func skipReason(c report.Check) string {
+	if c.Outcome == report.Pass {
+		return ""
+	}
+	return strings.TrimSuffix(string(c.Outcome)+": "+c.Reason, ": ")
+}
+
+// conclude writes the report, and returns what fails the gate beside the checks.
+func (o Options) conclude(r *report.Report) error {
+	err := render.Files{JSON: o.JSON}.Write(r)
+	for _, objection := range r.Objections() {
+		err = errors.Join(err, errors.New(objection))
+	}
+	return err
+}

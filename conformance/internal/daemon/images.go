@@ -1,0 +1,74 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os/exec"
+
+	"github.com/hermes-conformance/hermes-conformance/fakes/hostimage"
+)
+
+// PulledImage is the test image where the host's own tools cannot make one.
+const PulledImage = "debian:bookworm-slim"
+
+// OwnImages returns the names of the two images that a run may make.
+func OwnImages(run string) (first, second string) {
+	return "hermes-conformance:" + run, "hermes-conformance:" + run + "-other"
+}
+
+// ImportHostImage makes an image from this host's own tools.
+func (c *Client) ImportHostImage(ctx context.Context, run, name string) error {
+	archive, w := io.Pipe()
+	defer archive.Close()
+	go func() { w.CloseWithError(hostimage.Write(w)) }()
+	query := url.Values{"fromSrc": {"-"}, "repo": {name}, "changes": {"LABEL " + RunLabel + "=" + run}}
+	if err := c.Do(ctx, http.MethodPost, "/images/create?"+query.Encode(), archive, nil); err != nil {
+		return err
+	}
+	// A failure late in an import comes with status 200.
+	return c.Do(ctx, http.MethodGet, "/images/"+name+"/json", nil, nil)
+}
+
+// EnsureImage pulls an image that the daemon lacks, and says so first. The CLI
+// does it, because it has the user's credentials.
+func (d *Daemon) EnsureImage(ctx context.Context, name string, log io.Writer) error {
+	if err := d.Do(ctx, http.MethodGet, "/images/"+name+"/json", nil, nil); !IsNotFound(err) {
+		return err
+	}
+	fmt.Fprintf(log, "Pulling the test image %s. It stays after the run.\n", name)
+	pull := exec.CommandContext(ctx, "docker", "pull", "--", name)
+	pull.Env = append(pull.Environ(), "DOCKER_HOST="+d.Address.Host)
+	pull.Stdout, pull.Stderr = log, log
+	if err := pull.Run(); err != nil {
+		return fmt.Errorf("docker pull %s: %w", name, err)
+	}
+	return nil
+}
+
+// DeriveImage makes an image with the files of another and an id of its own.
+func (c *Client) DeriveImage(ctx context.Context, run, from, name string) error {
+	id, err := c.Create(ctx, "", map[string]any{
+		"Image": from, "Cmd": []string{"bash"}, "Labels": map[string]string{RunLabel: run},
+	})
+	if err != nil {
+		return err
+	}
+	query := url.Values{"container": {id}, "repo": {name}}
+	return errors.Join(c.Do(ctx, http.MethodPost, "/commit?"+query.Encode(), map[string]any{}, nil), c.Remove(ctx, id))
+}
+
+// RemoveImages removes the images that a run made.
+func (c *Client) RemoveImages(ctx context.Context, run string) error {
+	first, second := OwnImages(run)
+	var failures error
+	for _, name := range []string{second, first} {
+		if err := c.Do(ctx, http.MethodDelete, "/images/"+name+"?noprune=1", nil, nil); !IsNotFound(err) {
+			failures = errors.Join(failures, err)
+		}
+	}
+	return failures
+}

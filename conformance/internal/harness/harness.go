@@ -1,0 +1,181 @@
+// Package harness gives one check its surroundings: a folder, a tap in front of
+// the fake or the real engine, and adapter processes. It implements spec.Harness.
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/tap"
+	"github.com/hermes-conformance/hermes-conformance/fakes/engine"
+	"github.com/hermes-conformance/hermes-conformance/fakes/idp"
+	"github.com/hermes-conformance/hermes-conformance/spec"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
+)
+
+// Config is what the checks of a run have in common. It travels to the workers as JSON.
+type Config struct {
+	Run string
+	// Command starts the adapter, and Env is the user's addition to its environment.
+	Command []string
+	Env     map[string]string
+	// Secrets are kept out of reports.
+	Secrets []string
+	// WorkDir holds the checks' folders. SocketDir has a path short enough for sockets.
+	WorkDir, SocketDir string
+	// BinDir holds the suite's docker and podman commands.
+	BinDir            string
+	Image, OtherImage string
+	// Daemon is nil on the fake engine, and DockerCLI is then unused.
+	Daemon       *daemon.Address
+	DockerCLI    string
+	TimeoutScale float64
+}
+
+// Scaled stretches one of the suite's own waits.
+func (c Config) Scaled(d time.Duration) time.Duration {
+	return time.Duration(float64(d) * c.TimeoutScale)
+}
+
+// probeImage is what implementations create to find out whether quotas work.
+const probeImage = "hello-world"
+
+// Harness is the surroundings of one check.
+type Harness struct {
+	*tap.Tap
+	config    Config
+	socketDir string
+	began     time.Time
+	// unplug stops the tap's server, and closers the other servers.
+	unplug  func()
+	closers []func()
+
+	mu      sync.Mutex
+	agents  []*agent
+	events  []event
+	secrets []string
+	// trouble is what went wrong outside the contract, in order.
+	trouble []error
+}
+
+// New prepares the check with this number, which is unique in its run.
+func New(config Config, number int, needs spec.Needs) (*Harness, error) {
+	if needs.Fake {
+		config.Daemon = nil
+	}
+	name := fmt.Sprint(number)
+	h := &Harness{config: config, socketDir: filepath.Join(config.SocketDir, name), began: time.Now(), secrets: config.Secrets}
+	options := tap.Options{
+		Run: config.Run, Check: config.Run + "-" + name, Dir: filepath.Join(config.WorkDir, name),
+		Images: map[string]string{config.Image: config.Image, config.OtherImage: config.OtherImage, spec.DefaultImage: config.Image},
+	}
+	if err := errors.Join(os.Mkdir(options.Dir, 0o755), os.Mkdir(h.socketDir, 0o700)); err != nil {
+		return nil, err
+	}
+	var err error
+	if options.Engine, err = h.connect(needs, options.Images); err != nil {
+		return nil, err
+	}
+	h.Tap = tap.New(options)
+	h.unplug, err = serve(filepath.Join(h.socketDir, shim.Socket), h.Tap)
+	return h, err
+}
+
+// connect returns a client of the real engine, or of a new fake one.
+func (h *Harness) connect(needs spec.Needs, images map[string]string) (*daemon.Client, error) {
+	if h.config.Daemon != nil {
+		client, err := daemon.NewClient(*h.config.Daemon)
+		return client, errors.Join(err, shim.Prepare(h.socketDir, h.config.DockerCLI))
+	}
+	options := engine.Options{Images: []string{h.config.Image, h.config.OtherImage}, Quota: needs.Quota}
+	if needs.Quota {
+		options.Images, images[probeImage] = append(options.Images, probeImage), probeImage
+	}
+	fake := engine.New(options)
+	socket := filepath.Join(h.socketDir, "fake.sock")
+	stop, err := serve(socket, fake)
+	if err != nil {
+		return nil, err
+	}
+	h.closers = append(h.closers, fake.Close, stop)
+	client, err := daemon.NewClient(daemon.Address{Host: "unix://" + socket})
+	return client, errors.Join(err, shim.Prepare(h.socketDir, ""))
+}
+
+func serve(socket string, handler http.Handler) (stop func(), err error) {
+	listener, err := net.Listen("unix", socket)
+	if err != nil {
+		return nil, err
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	go func() { _ = server.Serve(listener) }()
+	return func() { server.Close() }, nil
+}
+
+// Facts describes the harness to the specs.
+func (h *Harness) Facts() spec.Facts {
+	return spec.Facts{
+		Dir: h.Dir, Image: h.config.Image, OtherImage: h.config.OtherImage,
+		Podman: filepath.Join(h.config.BinDir, "podman"),
+		Shell:  h.config.Daemon != nil, TimeoutScale: h.config.TimeoutScale,
+	}
+}
+
+// Disconnect leaves nothing listening at the engine's address.
+func (h *Harness) Disconnect() {
+	h.note(suite, "take the engine away")
+	h.unplug()
+}
+
+// Invocations returns the docker and podman command lines so far.
+func (h *Harness) Invocations() ([][]string, error) {
+	invocations, _, err := shim.Read(h.socketDir)
+	return invocations, err
+}
+
+// IdentityProvider starts an issuer that lasts as long as the check.
+func (h *Harness) IdentityProvider() (protocol.Provider, func(bool), error) {
+	issuer, err := idp.Start()
+	if err != nil {
+		return protocol.Provider{}, nil, err
+	}
+	h.closers = append(h.closers, issuer.Close)
+	return protocol.Provider{
+		Issuer: issuer.Issuer(), ClientID: issuer.ClientID(), ClientSecret: issuer.ClientSecret(), User: issuer.User(),
+	}, issuer.SetDown, nil
+}
+
+// Stop ends the adapters and their children, and cuts them off from the engine.
+// What they did can still be read.
+func (h *Harness) Stop() {
+	for _, a := range h.launched() {
+		a.Kill()
+	}
+	h.unplug()
+	h.Tap.Close()
+}
+
+// Remove follows Stop and removes all that the check made. What it cannot
+// remove is left to the end of the run, which has more means and reports it.
+func (h *Harness) Remove(ctx context.Context) {
+	if h.config.Daemon != nil {
+		_ = h.Engine.RemoveContainers(ctx, daemon.CheckLabel, h.Check)
+	}
+	for _, stop := range h.closers {
+		stop()
+	}
+	h.Engine.Transport.CloseIdleConnections()
+	os.RemoveAll(h.Dir)
+	os.RemoveAll(h.socketDir)
+}

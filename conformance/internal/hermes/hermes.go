@@ -1,0 +1,80 @@
+// Package hermes holds the adapter for a Python checkout of Hermes Agent.
+package hermes
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Adapter is the adapter's source.
+//
+//go:embed hermes_adapter.py
+var Adapter string
+
+// Install writes the adapter into dir, and returns the command and variables
+// that run it on a checkout. python may be "".
+func Install(ctx context.Context, checkout, python, dir string) (command []string, env map[string]string, err error) {
+	if checkout, err = filepath.Abs(checkout); err != nil {
+		return nil, nil, err
+	}
+	if _, err := os.Stat(filepath.Join(checkout, "tools", "terminal_tool.py")); err != nil {
+		return nil, nil, fmt.Errorf("%s is no Hermes checkout: %w", checkout, err)
+	}
+	found, err := FindPython(ctx, checkout, python)
+	if err != nil {
+		return nil, nil, err
+	}
+	script := filepath.Join(dir, "hermes_adapter.py")
+	return []string{found.Executable, script, checkout}, map[string]string{
+		// Compiled files are shared by the run's checks, and stay out of the checkout.
+		"PYTHONPYCACHEPREFIX": filepath.Join(dir, "pycache"),
+		// The adapter has another HOME, where "pip install --user" has put nothing.
+		"PYTHONUSERBASE": found.UserBase,
+	}, os.WriteFile(script, []byte(Adapter), 0o600)
+}
+
+// Python is an interpreter as it describes itself.
+type Python struct {
+	// Executable is the interpreter itself, where the command was a wrapper that needs the user's HOME.
+	Executable, Version, UserBase string
+	// Missing are the packages, by their pip names, that Hermes v0.15.1 needs and it lacks.
+	Missing []string
+}
+
+const describe = `
+import importlib.util, json, platform, site, sys
+packages = dict(yaml="pyyaml", dotenv="python-dotenv", requests="requests", rich="rich",
+    prompt_toolkit="prompt_toolkit", httpx="httpx", fastapi="fastapi", uvicorn="uvicorn")
+print(json.dumps(dict(Executable=sys.executable, Version=platform.python_version(), UserBase=site.getuserbase(),
+    Missing=[name for module, name in packages.items() if importlib.util.find_spec(module) is None])))`
+
+// FindPython asks the named interpreter, or else that of the checkout's virtual
+// environment, or else python3.
+func FindPython(ctx context.Context, checkout, python string) (Python, error) {
+	for _, name := range []string{filepath.Join(checkout, ".venv/bin/python"), filepath.Join(checkout, "venv/bin/python")} {
+		if _, err := os.Stat(name); python == "" && err == nil {
+			python = name
+		}
+	}
+	if python == "" {
+		python = "python3"
+	}
+	var stderr strings.Builder
+	cmd := exec.CommandContext(ctx, python, "-c", describe)
+	cmd.Stderr = &stderr
+	output, err := cmd.Output()
+	var found Python
+	if err == nil {
+		err = json.Unmarshal(output, &found)
+	}
+	if err != nil {
+		return found, fmt.Errorf("running %s (--python names another interpreter): %w %.500s", python, err, strings.TrimSpace(stderr.String()))
+	}
+	return found, nil
+}

@@ -1,0 +1,142 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/spec"
+)
+
+// The engines.
+const (
+	Fake   = "fake"
+	Docker = "docker"
+)
+
+const (
+	maxJobs  = 256
+	maxScale = 100
+	// minSecret keeps values like "1" from being blanked all over a report.
+	minSecret = 6
+)
+
+// Options describe a run. A zero value means the default.
+type Options struct {
+	// Command starts the adapter. Hermes, a checkout, is the alternative.
+	Command        []string
+	Hermes, Python string
+
+	Engine, Level       string
+	Only, Skip, Require []string
+	Shard               *report.Shard
+	Jobs                int
+	Seed                int64
+	Image, WorkDir      string
+	Keep                bool
+	// Env holds NAME or NAME=VALUE.
+	Env          []string
+	TimeoutScale float64
+	Baseline     string
+
+	// Version is the suite's own.
+	Version string
+	// Rerun returns the command line that runs one check again.
+	Rerun func(id string) string
+	// Log takes notices, such as that of a pull.
+	Log io.Writer
+}
+
+// complete checks the options and fills in the defaults.
+func (o *Options) complete() error {
+	o.Engine, o.Level = cmp.Or(o.Engine, Fake), cmp.Or(o.Level, string(spec.Hardened))
+	// Checks mostly wait, for a process to start or for a timeout.
+	o.Jobs = cmp.Or(o.Jobs, min(4*runtime.GOMAXPROCS(0), 32))
+	o.Seed = cmp.Or(o.Seed, 1+rand.Int64N(math.MaxInt32))
+	o.TimeoutScale = cmp.Or(o.TimeoutScale, 1)
+	if o.Log == nil {
+		o.Log = io.Discard
+	}
+	switch {
+	case o.Engine != Fake && o.Engine != Docker:
+		return fmt.Errorf("the engine is %s or %s, not %q", Fake, Docker, o.Engine)
+	case o.Jobs < 1 || o.Jobs > maxJobs:
+		return fmt.Errorf("the number of jobs is 1 to %d, not %d", maxJobs, o.Jobs)
+	case !(o.TimeoutScale > 0 && o.TimeoutScale <= maxScale):
+		return fmt.Errorf("the timeout scale is above 0 and at most %d, not %g", maxScale, o.TimeoutScale)
+	case (o.Hermes == "") == (len(o.Command) == 0):
+		return errors.New("give either an adapter command or a Hermes checkout")
+	case o.Python != "" && o.Hermes == "":
+		return errors.New("a Python interpreter only goes with a Hermes checkout (--hermes DIR)")
+	}
+	areas := spec.Areas()
+	for _, area := range o.Require {
+		if !slices.Contains(areas, area) {
+			return fmt.Errorf("there is no area %q to require; the areas are %s", area, strings.Join(areas, ", "))
+		}
+	}
+	return nil
+}
+
+// absoluteCommand makes a command work from any folder: an adapter starts in
+// one of the check's own. Arguments that name a file or a ./folder count too, so
+// that "python3 adapter.py" works.
+func absoluteCommand(command []string) ([]string, error) {
+	command = slices.Clone(command)
+	program, err := exec.LookPath(command[0])
+	if err != nil {
+		return nil, fmt.Errorf("finding the adapter: %w", err)
+	}
+	if command[0], err = filepath.Abs(program); err != nil {
+		return nil, err
+	}
+	for i, argument := range command {
+		info, err := os.Stat(argument)
+		if err != nil {
+			continue
+		}
+		if info.IsDir() && strings.HasPrefix(argument, ".") || info.Mode().IsRegular() && strings.ContainsAny(argument, "./") {
+			if command[i], err = filepath.Abs(argument); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return command, nil
+}
+
+// parseEnv returns the variables to add, and the values to keep out of reports.
+func parseEnv(entries []string) (env map[string]string, secrets []string, err error) {
+	env = map[string]string{}
+	for _, entry := range entries {
+		name, value, given := strings.Cut(entry, "=")
+		if !given {
+			value, given = os.LookupEnv(name)
+		}
+		owned := slices.Contains([]string{"HOME", "HERMES_HOME", "TMPDIR", "DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST"}, name)
+		switch {
+		case name == "":
+			return nil, nil, errors.New("--env takes NAME or NAME=VALUE, and got no name")
+		case owned:
+			return nil, nil, fmt.Errorf("--env %s: the suite controls that variable, to keep each check to itself", name)
+		case !given:
+			return nil, nil, fmt.Errorf("--env %s: that variable is not set", name)
+		}
+		env[name] = value
+		if len(value) >= minSecret {
+			secrets = append(secrets, value)
+		}
+	}
+	// A value that contains another must go first.
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	return env, secrets, nil
+}

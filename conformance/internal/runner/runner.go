@@ -1,0 +1,219 @@
+// Package runner plans a run, hands its checks to workers, and makes the report.
+package runner
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/harness"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/hermes"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/stage"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/worker"
+	"github.com/hermes-conformance/hermes-conformance/spec"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
+)
+
+// Run is a run that is ready for its checks. It must be closed.
+type Run struct {
+	// Checks are those planned for this shard, in the order of the catalogue.
+	Checks []spec.Check
+	// Header is the report without its checks.
+	Header report.Report
+
+	options   Options
+	baseline  *baseline.File
+	daemon    *daemon.Daemon
+	stage     *stage.Stage
+	handshake protocol.Handshake
+	numbers   atomic.Int64
+}
+
+// Step is one part of getting ready. Do says what it found.
+type Step struct {
+	Name string
+	Do   func(context.Context) (found string, err error)
+}
+
+// New checks the options and plans the run. It changes nothing outside the process.
+func New(o Options) (*Run, error) {
+	if err := o.complete(); err != nil {
+		return nil, err
+	}
+	chosen, err := Select(o.Level, o.Only, o.Skip)
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{options: o, Checks: deal(chosen, o.Shard), Header: report.Report{
+		Format: report.Format, Seed: o.Seed, Started: time.Now(),
+		Suite: report.Suite{
+			Software: report.Software{Name: "hermes-conformance", Version: o.Version},
+			Revision: spec.Revision, Catalogue: catalogueSizes(),
+		},
+		Engine: report.Software{Name: o.Engine, Version: o.Version},
+		Selection: report.Selection{
+			Level: o.Level, Only: o.Only, Skip: o.Skip, Require: o.Require, Planned: len(chosen), Shard: o.Shard,
+		},
+	}}
+	if o.Baseline != "" {
+		r.baseline, err = baseline.Load(o.Baseline)
+	}
+	return r, err
+}
+
+// Prepare takes all the Steps.
+func (r *Run) Prepare(ctx context.Context) error {
+	for _, step := range r.Steps() {
+		_, err := step.Do(ctx)
+		if ctx.Err() != nil {
+			return errInterrupted
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// Steps returns what must succeed, in order, before the first check.
+func (r *Run) Steps() []Step {
+	folders, adapter := Step{"work folder", r.openStage}, Step{"adapter", r.meetAdapter}
+	if r.options.Engine == Fake {
+		return []Step{folders, adapter}
+	}
+	return []Step{
+		{"daemon", r.findDaemon},
+		{"docker CLI", func(context.Context) (string, error) { return daemon.FindCLI() }},
+		folders,
+		{"test image", func(ctx context.Context) (string, error) {
+			return r.stage.Config.Image, r.stage.Images(ctx, r.options.Log)
+		}},
+		{"bind mount", func(ctx context.Context) (string, error) {
+			return "the daemon sees the work folder", r.stage.TryMount(ctx)
+		}},
+		adapter,
+	}
+}
+
+func (r *Run) findDaemon(ctx context.Context) (found string, err error) {
+	if r.daemon, err = daemon.Find(ctx); err != nil {
+		return "", err
+	}
+	r.Header.Engine.Version = r.daemon.Version
+	return "Docker " + r.daemon.Version + " at " + r.daemon.Address.Host, nil
+}
+
+func (r *Run) openStage(ctx context.Context) (found string, err error) {
+	o := r.options
+	if r.stage, err = stage.Open(ctx, stage.Options{Daemon: r.daemon, Image: o.Image, WorkDir: o.WorkDir, Log: o.Log}); err != nil {
+		return "", err
+	}
+	return filepath.Dir(r.stage.Config.WorkDir), nil
+}
+
+func (r *Run) meetAdapter(ctx context.Context) (found string, err error) {
+	o, config := r.options, &r.stage.Config
+	config.TimeoutScale = o.TimeoutScale
+	if config.Env, config.Secrets, err = parseEnv(o.Env); err != nil {
+		return "", err
+	}
+	if o.Hermes == "" {
+		config.Command, err = absoluteCommand(o.Command)
+	} else {
+		var env map[string]string
+		config.Command, env, err = hermes.Install(ctx, o.Hermes, o.Python, config.SocketDir)
+		if err == nil {
+			maps.Copy(env, config.Env)
+			config.Env = env
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	if r.handshake, err = harness.Preflight(ctx, *config); err != nil {
+		return "", err
+	}
+	r.Header.Implementation = report.Implementation{
+		Software: report.Software{Name: r.handshake.Name, Version: r.handshake.Version}, Areas: r.handshake.Areas,
+	}
+	return r.handshake.Name + " " + r.handshake.Version + " shakes hands, and opens a sandbox through DOCKER_HOST", nil
+}
+
+// Check runs one check, and applies the baseline. An error means that the run
+// cannot go on.
+func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
+	began := time.Now()
+	var result worker.Result
+	if result.Check.Outcome, result.Check.Reason = excuse(c, r.handshake, r.options.Engine); result.Check.Outcome == "" {
+		job := worker.Job{Config: r.stage.Config, Check: c.ID, Number: int(r.numbers.Add(1)), Seed: r.options.Seed}
+		if r.options.Keep {
+			job.KeepDir = filepath.Join(r.stage.KeepDir(), c.ID)
+		}
+		result = worker.Run(ctx, job)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return report.Check{}, errInterrupted
+	case result.Fatal != "":
+		return report.Check{}, errors.New(result.Fatal)
+	}
+
+	done := result.Check
+	done.ID, done.Contract, done.Area, done.Level = c.ID, c.Contract, c.Area, string(c.Level)
+	done.Statement, done.Since = c.Statement, c.Since
+	done.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	if r.options.Rerun != nil && done.Outcome != report.Pass && !done.Outcome.Skipped() {
+		done.Rerun = r.options.Rerun(c.ID)
+	}
+	return r.baseline.Judge(done), nil
+}
+
+// All runs the planned checks in parallel. It tells progress of each result,
+// one at a time.
+func (r *Run) All(ctx context.Context, progress func(report.Check)) (*report.Report, error) {
+	results := make([]report.Check, len(r.Checks))
+	var telling sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(r.options.Jobs)
+	for _, i := range order(r.Checks, r.options.Seed) {
+		group.Go(func() (err error) {
+			if results[i], err = r.Check(ctx, r.Checks[i]); err == nil {
+				telling.Lock()
+				defer telling.Unlock()
+				progress(results[i])
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return r.Report(results), nil
+}
+
+// Report returns the report of these results.
+func (r *Run) Report(results []report.Check) *report.Report {
+	done := r.Header
+	done.Checks, done.Seconds = results, time.Since(done.Started).Round(time.Millisecond).Seconds()
+	done.Problems = r.baseline.Problems(&done, IDs())
+	return &done
+}
+
+// Close removes all that the run made.
+func (r *Run) Close(ctx context.Context) error {
+	if r.stage == nil {
+		return nil
+	}
+	return r.stage.Close(ctx)
+}

@@ -1,0 +1,150 @@
+package tap
+
+import (
+	"encoding/json"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/hermes-conformance/hermes-conformance/spec"
+)
+
+// defaultGrace is what an engine allows a stop that names no time.
+const defaultGrace = 10 * time.Second
+
+// reach is the part of a create request that can lead out of the check.
+type reach struct {
+	Binds, VolumesFrom, Links     []string
+	NetworkMode, PidMode, IpcMode string
+	Mounts                        []struct {
+		Type, Source  string
+		VolumeOptions struct {
+			DriverConfig struct{ Options map[string]string }
+		}
+	}
+}
+
+// words is a list of strings, which the API also takes as one string.
+type words []string
+
+func (w *words) UnmarshalJSON(data []byte) error {
+	var one string
+	if json.Unmarshal(data, &one) == nil && one != "" {
+		*w = words{one}
+		return nil
+	}
+	_ = json.Unmarshal(data, (*[]string)(w))
+	return nil
+}
+
+type createRequest struct {
+	Image, WorkingDir string
+	Entrypoint, Cmd   words
+	Env               []string
+	Labels            map[string]string
+	StopTimeout       *int
+	HostConfig        reach
+	// Old engines also read the host configuration from the top level.
+	reach
+}
+
+func (t *Tap) routeCreate(x *exchange) {
+	x.entry.Verb = spec.Create
+	var request createRequest
+	body, ok := x.readBody(&request)
+	if !ok {
+		return
+	}
+	x.entry.Image, x.entry.Labels = request.Image, request.Labels
+	x.entry.Command = append(request.Entrypoint, request.Cmd...)
+	x.entry.Env, x.entry.WorkingDir = request.Env, request.WorkingDir
+
+	image, allowed := t.image(request.Image)
+	if !allowed {
+		x.refuse(http.StatusNotFound, "No such image: %s", request.Image)
+		return
+	}
+	for _, r := range []reach{request.HostConfig, request.reach} {
+		if escape := t.escape(r); escape != "" {
+			x.forbid("%s, which is outside this check", escape)
+			return
+		}
+	}
+
+	document, _ := decode(body)
+	config := object(document)
+	config["Image"], config["Labels"] = image, t.Mark(request.Labels)
+	t.prefixVolumes(object(config["HostConfig"]))
+	body, _ = json.Marshal(config)
+	x.setBody(body)
+	if name := x.query("name"); name != "" {
+		x.setQuery("name", t.Name(name))
+	}
+
+	grace := defaultGrace
+	if request.StopTimeout != nil {
+		grace = time.Duration(*request.StopTimeout) * time.Second
+	}
+	x.edit = func(document any) any {
+		x.entry.Container = text(object(document)["Id"])
+		t.update(x.entry.Container, func(c *owned) { c.grace = grace })
+		return document
+	}
+}
+
+// escape names what a container would reach beyond the check, if anything.
+func (t *Tap) escape(r reach) string {
+	for _, bind := range r.Binds {
+		if source, _, bound := strings.Cut(bind, ":"); bound && filepath.IsAbs(source) && !t.inside(source) {
+			return "a mount of " + source
+		}
+	}
+	for _, m := range r.Mounts {
+		if m.Type == "bind" && !t.inside(m.Source) {
+			return "a mount of " + m.Source
+		}
+		if len(m.VolumeOptions.DriverConfig.Options) > 0 {
+			return "a volume with driver options"
+		}
+	}
+	others := append(r.VolumesFrom[:len(r.VolumesFrom):len(r.VolumesFrom)], r.Links...)
+	for _, mode := range []string{r.NetworkMode, r.PidMode, r.IpcMode} {
+		if other, shared := strings.CutPrefix(mode, "container:"); shared {
+			others = append(others, other)
+		}
+	}
+	for _, other := range others {
+		// Only an id means the same container to the engine as to the implementation.
+		reference, _, _ := strings.Cut(other, ":")
+		if c := t.resolve(reference); c == nil || !strings.HasPrefix(c.id, reference) {
+			return "a use of the container " + reference
+		}
+	}
+	return ""
+}
+
+// inside follows links as far as the path exists, since the engine makes the rest.
+func (t *Tap) inside(path string) bool {
+	for existing := filepath.Clean(path); filepath.IsAbs(existing); existing = filepath.Dir(existing) {
+		if resolved, err := filepath.EvalSymlinks(existing); err == nil {
+			return strings.HasPrefix(resolved+"/", t.Dir+"/")
+		}
+	}
+	return false
+}
+
+// prefixVolumes gives named volumes the check's own names, like containers.
+func (t *Tap) prefixVolumes(hostConfig map[string]any) {
+	binds := array(hostConfig["Binds"])
+	for i, bind := range binds {
+		if strings.Contains(text(bind), ":") && !filepath.IsAbs(text(bind)) {
+			binds[i] = t.Name(text(bind))
+		}
+	}
+	for _, mount := range array(hostConfig["Mounts"]) {
+		if m := object(mount); m["Type"] == "volume" && text(m["Source"]) != "" {
+			m["Source"] = t.Name(text(m["Source"]))
+		}
+	}
+}

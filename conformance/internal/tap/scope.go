@@ -1,0 +1,151 @@
+package tap
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
+	"github.com/hermes-conformance/hermes-conformance/spec"
+)
+
+// owned is what the tap knows of a container of its check.
+type owned struct {
+	id    string
+	grace time.Duration
+	times *chosenTimes
+}
+
+// Mark returns the labels with those that put a container in the check's scope.
+func (t *Tap) Mark(labels map[string]string) map[string]string {
+	marked := map[string]string{}
+	maps.Copy(marked, labels)
+	marked[daemon.RunLabel], marked[daemon.CheckLabel] = t.Run, t.Check
+	return marked
+}
+
+// Name returns the engine's name for what the implementation calls name. Each
+// check has names of its own, so a fixed one meets no other container.
+func (t *Tap) Name(name string) string { return daemon.Prefix(t.Check) + strings.TrimPrefix(name, "/") }
+
+func (t *Tap) unprefix(body []byte) []byte {
+	return bytes.ReplaceAll(body, []byte(daemon.Prefix(t.Check)), nil)
+}
+
+func unmark(labels any) {
+	delete(object(labels), daemon.RunLabel)
+	delete(object(labels), daemon.CheckLabel)
+}
+
+// update changes the record of a container, which it makes if need be.
+func (t *Tap) update(id string, change func(*owned)) owned {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	c := t.containers[id]
+	if c == nil {
+		c = &owned{id: id, grace: defaultGrace}
+		t.containers[id] = c
+	}
+	change(c)
+	return *c
+}
+
+func (t *Tap) own(id string) owned { return t.update(id, func(*owned) {}) }
+
+// resolve finds a container of this check by its name, its id or the start of that.
+func (t *Tap) resolve(reference string) *owned {
+	const shortID = 12
+	t.mu.Lock()
+	for id, c := range t.containers {
+		if len(reference) >= shortID && strings.HasPrefix(id, reference) {
+			defer t.mu.Unlock()
+			return new(*c)
+		}
+	}
+	t.mu.Unlock()
+
+	for _, candidate := range []string{t.Name(reference), reference} {
+		var found struct {
+			ID     string
+			Config struct{ Labels map[string]string }
+		}
+		err := t.Engine.Do(t.life, http.MethodGet, "/containers/"+url.PathEscape(candidate)+"/json", nil, &found)
+		if err == nil && found.Config.Labels[daemon.CheckLabel] == t.Check {
+			return new(t.own(found.ID))
+		}
+	}
+	return nil
+}
+
+// scopeFilters adds the check's label to a call's filters. It takes the name
+// filters out and returns them, since the engine knows other names.
+func (t *Tap) scopeFilters(x *exchange) (names []string) {
+	filters := map[string][]string{}
+	if raw := x.query("filters"); raw != "" {
+		var sets map[string]map[string]bool
+		if json.Unmarshal([]byte(raw), &sets) == nil {
+			for name, set := range sets {
+				filters[name] = slices.Sorted(maps.Keys(set))
+			}
+		} else if err := json.Unmarshal([]byte(raw), &filters); err != nil {
+			x.refuse(http.StatusBadRequest, "invalid filter: %v", err)
+			return nil
+		}
+	}
+	var shown []string
+	for _, name := range slices.Sorted(maps.Keys(filters)) {
+		for _, value := range filters[name] {
+			shown = append(shown, strings.TrimPrefix(name+"="+value, "label="))
+		}
+	}
+	x.entry.Detail = strings.Join(shown, " ")
+
+	names = filters["name"]
+	delete(filters, "name")
+	filters["label"] = append(filters["label"], daemon.CheckLabel+"="+t.Check)
+	encoded, _ := json.Marshal(filters)
+	x.setQuery("filters", string(encoded))
+	return names
+}
+
+func (t *Tap) routeList(x *exchange) {
+	x.entry.Verb = spec.List
+	patterns := t.scopeFilters(x)
+	x.edit = func(document any) any {
+		listed := []any{}
+		for _, item := range array(document) {
+			summary := object(item)
+			if len(patterns) == 0 || matchesName(patterns, array(summary["Names"])) {
+				unmark(summary["Labels"])
+				t.applyListTimes(t.own(text(summary["Id"])), summary)
+				listed = append(listed, summary)
+			}
+		}
+		return listed
+	}
+}
+
+func matchesName(patterns []string, names []any) bool {
+	for _, pattern := range patterns {
+		for _, name := range names {
+			for _, form := range []string{text(name), strings.TrimPrefix(text(name), "/")} {
+				if matched, _ := regexp.MatchString(pattern, form); matched {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (t *Tap) editInspection(id string, inspection map[string]any) any {
+	unmark(object(inspection["Config"])["Labels"])
+	applyInspectTimes(t.own(id), inspection)
+	return inspection
+}

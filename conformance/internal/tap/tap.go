@@ -1,0 +1,237 @@
+// Package tap is the Docker Engine API proxy between an implementation and the
+// engine. It keeps the journal, injects faults, reports chosen times, and
+// confines the implementation to the containers of one check.
+package tap
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httputil"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
+	"github.com/hermes-conformance/hermes-conformance/fakes/engine"
+	"github.com/hermes-conformance/hermes-conformance/spec"
+)
+
+// maxBody limits the JSON of one request.
+const maxBody = 16 << 20
+
+// Options describe the check that a Tap serves.
+type Options struct {
+	Engine *daemon.Client
+	// Run and Check are the values of the labels that mark its containers.
+	Run, Check string
+	// Dir is the only folder that can be mounted. Its path has no links.
+	Dir string
+	// Images maps each name that the implementation may use to an image that
+	// the engine has.
+	Images map[string]string
+}
+
+// Tap is an http.Handler.
+type Tap struct {
+	Options
+	// life ends with the check. A call that changes something runs on it, so
+	// that, as on a daemon, it completes though its caller gives up.
+	life  context.Context
+	close context.CancelFunc
+
+	mu         sync.Mutex
+	journal    []*Entry
+	traps      []*trap
+	containers map[string]*owned
+	execs      map[string]string
+	unmodelled []string
+}
+
+// New returns a tap that no container has passed yet.
+func New(o Options) *Tap {
+	t := &Tap{Options: o, containers: map[string]*owned{}, execs: map[string]string{}}
+	t.life, t.close = context.WithCancel(context.Background())
+	return t
+}
+
+// Close drops the calls that are held or in flight.
+func (t *Tap) Close() { t.close() }
+
+// exchange is one call on its way through the tap.
+type exchange struct {
+	// request is sent on to the engine, after any edits.
+	request *http.Request
+	// version is the /v1.NN prefix, if any, and path is the rest.
+	version, path string
+	entry         Entry
+	// answer, if set, is given without asking the engine.
+	answer *answer
+	// edit, if set, changes the JSON of a successful response.
+	edit func(document any) any
+}
+
+type answer struct {
+	status int
+	body   any
+}
+
+func (x *exchange) refuse(status int, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	x.answer = &answer{status, map[string]string{"message": message}}
+	x.entry.Problem = message
+}
+
+func (x *exchange) forbid(format string, args ...any) {
+	x.refuse(http.StatusForbidden, "the conformance suite does not allow "+format, args...)
+}
+
+func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	x := &exchange{request: r.Clone(r.Context()), path: r.URL.Path}
+	if version, rest, ok := strings.Cut(strings.TrimPrefix(x.path, "/"), "/"); ok && strings.HasPrefix(version, "v1.") {
+		x.version, x.path = "/"+version, "/"+rest
+	}
+	t.route(x)
+	entry := t.record(x.entry)
+	if x.answer == nil {
+		t.applyFaults(x)
+	}
+	if x.answer != nil {
+		t.finish(entry, x, x.answer.status)
+		writeJSON(w, x.answer.status, x.answer.body)
+		return
+	}
+	t.forward(w, x, entry)
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}
+
+func (t *Tap) forward(w http.ResponseWriter, x *exchange, entry *Entry) {
+	ctx, cancel := context.WithCancel(t.life)
+	defer cancel()
+	if !changes(x.entry.Verb) {
+		defer context.AfterFunc(x.request.Context(), cancel)()
+	}
+	proxy := httputil.ReverseProxy{
+		Transport:     t.Engine.Transport,
+		FlushInterval: -1,
+		ErrorLog:      log.New(io.Discard, "", 0),
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", "docker"
+			r.Out.URL.Path, r.Out.URL.RawPath = x.version+x.path, ""
+		},
+		ModifyResponse: func(response *http.Response) error {
+			err := t.rewriteResponse(x, response)
+			t.finish(entry, x, response.StatusCode)
+			return err
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
+			x.entry.Problem = err.Error()
+			t.finish(entry, x, http.StatusBadGateway)
+			writeJSON(w, http.StatusBadGateway, map[string]string{"message": err.Error()})
+		},
+	}
+	proxy.ServeHTTP(w, x.request.WithContext(ctx))
+}
+
+func changes(verb spec.Verb) bool {
+	switch verb {
+	case spec.Create, spec.Start, spec.Stop, spec.Kill, spec.Restart, spec.Pause, spec.Unpause, spec.Remove:
+		return true
+	default:
+		return false
+	}
+}
+
+func (t *Tap) rewriteResponse(x *exchange, response *http.Response) error {
+	if what := response.Header.Get(engine.UnmodelledHeader); what != "" {
+		t.mu.Lock()
+		t.unmodelled = append(t.unmodelled, what)
+		t.mu.Unlock()
+	}
+	failed := response.StatusCode >= http.StatusBadRequest
+	if !failed && x.edit == nil {
+		return nil
+	}
+	body, err := io.ReadAll(response.Body)
+	response.Body.Close()
+	if err != nil {
+		return err
+	}
+	body = t.unprefix(body)
+	document, parseErr := decode(body)
+	switch {
+	case failed:
+		x.entry.Problem, _ = object(document)["message"].(string)
+	case parseErr == nil:
+		if body, err = json.Marshal(x.edit(document)); err != nil {
+			return err
+		}
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	response.ContentLength = int64(len(body))
+	response.Header.Set("Content-Length", strconv.Itoa(len(body)))
+	return nil
+}
+
+// decode keeps every field and number as it is, known to the suite or not.
+func decode(data []byte) (document any, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	err = decoder.Decode(&document)
+	return document, err
+}
+
+func object(value any) map[string]any {
+	m, _ := value.(map[string]any)
+	return m
+}
+
+func array(value any) []any {
+	a, _ := value.([]any)
+	return a
+}
+
+func text(value any) string {
+	s, _ := value.(string)
+	return s
+}
+
+// readBody decodes the request's JSON into typed, and leaves it to be sent on.
+func (x *exchange) readBody(typed any) (body []byte, ok bool) {
+	body, err := io.ReadAll(io.LimitReader(x.request.Body, maxBody+1))
+	if len(body) > maxBody {
+		x.forbid("a request of more than %d MiB", maxBody>>20)
+		return nil, false
+	}
+	if err == nil {
+		err = json.Unmarshal(body, typed)
+	}
+	if err != nil {
+		x.refuse(http.StatusBadRequest, "invalid JSON: %v", err)
+		return nil, false
+	}
+	x.setBody(body)
+	return body, true
+}
+
+func (x *exchange) setBody(body []byte) {
+	x.request.Body = io.NopCloser(bytes.NewReader(body))
+	x.request.ContentLength, x.request.TransferEncoding = int64(len(body)), nil
+}
+
+func (x *exchange) query(name string) string { return x.request.URL.Query().Get(name) }
+
+func (x *exchange) setQuery(name, value string) {
+	query := x.request.URL.Query()
+	query.Set(name, value)
+	x.request.URL.RawQuery = query.Encode()
+}
