@@ -29,7 +29,7 @@ func (m *Manager) acquire(ctx context.Context, p plan) (id string, reused bool, 
 	for poll := 0; ; poll++ {
 		found, lookupErr := m.lookup(ctx, p.identity)
 		if lookupErr != nil {
-			m.log.InfoContext(ctx, "making a container without a lookup", "error", lookupErr)
+			m.log.DebugContext(ctx, "making a container without a lookup", "error", lookupErr)
 		}
 		if best, ok := choose(found); ok {
 			if err = m.engine.wake(ctx, best.id, best.state); err == nil {
@@ -66,7 +66,7 @@ func usableStates() []string {
 	return []string{stateRunning, statePaused, stateRestarting, stateExited, stateCreated}
 }
 
-// choose picks the container that has the most to lose, and the newest of equals.
+// choose picks the container that has the most to lose, and the first listed of equals.
 func choose(found []listed) (listed, bool) {
 	for _, state := range usableStates() {
 		if i := slices.IndexFunc(found, func(c listed) bool { return c.state == state }); i >= 0 {
@@ -89,7 +89,7 @@ func (m *Manager) launch(ctx context.Context, p plan, name string) (string, erro
 	quota := p.cfg.DiskMB > 0 && !m.noQuota.Load()
 	id, err := m.create(ctx, p.createArgs(name, quota))
 	if quota && refusesQuota(err) {
-		m.log.InfoContext(ctx, "the engine cannot limit the container's disk", "error", err)
+		m.log.DebugContext(ctx, "the engine cannot limit the container's disk", "error", err)
 		m.noQuota.Store(true)
 		id, err = m.create(ctx, p.createArgs(name, false))
 	}

@@ -108,7 +108,7 @@ func (m *Manager) Remove(ctx context.Context, task Task) (int, error) {
 func (m *Manager) teardown(ctx context.Context, id string) error {
 	ctx = context.WithoutCancel(ctx)
 	if _, err := m.engine.call(ctx, stopLimit, "stop", "-t", stopGrace, id); err != nil {
-		m.log.InfoContext(ctx, "removing a container that did not stop", "container", short(id), "error", err)
+		m.log.DebugContext(ctx, "removing a container that did not stop", "container", short(id), "error", err)
 	}
 	return m.discard(ctx, id)
 }

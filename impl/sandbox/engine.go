@@ -54,7 +54,7 @@ type listed struct {
 	labels    map[string]string
 }
 
-// list returns the containers that pass every filter, newest first.
+// list returns the containers that pass every filter.
 func (e engine) list(ctx context.Context, filters ...string) ([]listed, error) {
 	args := []string{"ps", "--all", "--no-trunc", "--format", "{{.ID}}\t{{.State}}\t{{json .Labels}}"}
 	for _, filter := range filters {

@@ -54,7 +54,9 @@ func (m *Manager) List(ctx context.Context, options ListOptions) ([]Container, e
 	if err != nil {
 		return nil, err
 	}
-	return m.describe(ctx, found)
+	containers, err := m.describe(ctx, found)
+	slices.SortStableFunc(containers, func(a, b Container) int { return b.Created.Compare(a.Created) })
+	return containers, err
 }
 
 // survey lists the sandbox containers of this profile and home, or of all.

@@ -103,7 +103,7 @@ func (m *Manager) sweepOnce(cfg config.Config) {
 		defer close(done)
 		defer cancel()
 		removed, err := m.reap(ctx, cfg, ReapOptions{}, tasks)
-		m.log.InfoContext(ctx, "swept for orphans", "removed", len(removed), "error", err)
+		m.log.DebugContext(ctx, "swept for orphans", "removed", len(removed), "error", err)
 	}()
 }
 

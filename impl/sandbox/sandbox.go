@@ -64,7 +64,7 @@ func (s *Sandbox) Warnings() []string { return slices.Clone(s.warnings) }
 func (s *Sandbox) checkDrift(ctx context.Context) []string {
 	found, err := s.manager.engine.inspect(ctx, driftLimit, s.ContainerID())
 	if err != nil {
-		s.manager.log.InfoContext(ctx, "could not compare the container with the settings", "error", err)
+		s.manager.log.DebugContext(ctx, "could not compare the container with the settings", "error", err)
 		return nil
 	}
 	differences := s.plan.drift(found[0])
@@ -83,7 +83,7 @@ func (s *Sandbox) startShell(ctx context.Context, argv []string, stdin io.Reader
 
 func (s *Sandbox) rememberDir(dir string) {
 	if err := s.plan.saveDir(s.ContainerID(), dir); err != nil {
-		s.manager.log.Info("could not save the working directory", "error", err)
+		s.manager.log.Debug("could not save the working directory", "error", err)
 	}
 }
 

@@ -69,7 +69,7 @@ func dial(start Starter) (*conn, error) {
 	return c, nil
 }
 
-func closeAll(files ...*os.File) {
+func closeAll(files ...io.Closer) {
 	for _, f := range files {
 		_ = f.Close()
 	}
@@ -78,7 +78,7 @@ func closeAll(files ...*os.File) {
 // close ends the client. The shell ends by itself when its stdin does.
 func (c *conn) close() {
 	c.cancel()
-	closeAll(c.stdin, c.stdout.File, c.stderr.File)
+	closeAll(c.stdin, c.stdout, c.stderr)
 	<-c.ended
 }
 

@@ -4,18 +4,17 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 )
 
 // stream splits one of a shell's outputs into frames and the bytes between them.
 type stream struct {
-	*os.File
+	io.ReadCloser
 	buffer []byte
 	unread []byte
 }
 
-func newStream(f *os.File) *stream {
-	return &stream{File: f, buffer: make([]byte, 64<<10)}
+func newStream(r io.ReadCloser) *stream {
+	return &stream{ReadCloser: r, buffer: make([]byte, 64<<10)}
 }
 
 // next copies output to w up to the next frame with the given token, and

@@ -1,0 +1,98 @@
+package shell_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/hermes-conformance/hermes-conformance/impl/internal/shell"
+)
+
+func TestShell(t *testing.T) {
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(20 * time.Second)
+	RunSpecs(t, "shell")
+}
+
+// local is a pool on this host's bash, in a folder of its own.
+type local struct {
+	*shell.Pool
+	home   string
+	starts atomic.Int64
+	// driver is the process of the shell that was started last.
+	driver atomic.Int64
+	moved  atomic.Pointer[string]
+}
+
+func newLocal() *local {
+	if exec.Command("bash", "-c", `read -rN 1 <<<x && [[ -r /proc/$BASHPID/stat ]]`).Run() != nil {
+		Skip("this needs bash 4.1 and Linux's /proc")
+	}
+	l := &local{home: GinkgoT().TempDir()}
+	l.Pool = shell.New(shell.Options{
+		Start: l.start, Dir: l.home, Home: l.home, Logger: slog.New(slog.NewTextHandler(GinkgoWriter, nil)),
+		Moved:  func(dir string) { l.moved.Store(&dir) },
+		Silent: func(context.Context) {},
+	})
+	DeferCleanup(l.Close)
+	return l
+}
+
+// start gives the shell a session of its own, as a container runtime does.
+func (l *local) start(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	l.starts.Add(1)
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Env = []string{"PATH=/usr/bin:/bin", "FROM_IMAGE=1", "LANG=C.UTF-8"}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	l.driver.Store(int64(cmd.Process.Pid))
+	var exit *exec.ExitError
+	if err := cmd.Wait(); !errors.As(err, &exit) {
+		return 0, err
+	}
+	if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
+		return 128 + int(status.Signal()), nil
+	}
+	return exit.ExitCode(), nil
+}
+
+// run returns the merged output and the status.
+func (l *local) run(script string, stdin io.Reader) (string, int) {
+	GinkgoHelper()
+	var out bytes.Buffer
+	status, err := l.Run(context.Background(), shell.Command{Script: script, Stdin: stdin, Stdout: &out, Timeout: time.Minute})
+	Expect(err).NotTo(HaveOccurred())
+	return out.String(), status
+}
+
+// output returns the output of a script that must succeed.
+func (l *local) output(script string) string {
+	GinkgoHelper()
+	out, status := l.run(script, nil)
+	Expect(status).To(BeZero(), out)
+	return out
+}
+
+// job starts a background job, which ends with the spec.
+func (l *local) job(script string) int {
+	GinkgoHelper()
+	pid, err := strconv.Atoi(strings.TrimSpace(l.output(script + " & echo $!")))
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(func() { _ = syscall.Kill(pid, syscall.SIGKILL) })
+	return pid
+}
