@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -164,6 +166,17 @@ func oddRequest(random *rand.Rand, host string, credential ...string) string {
 	return rawRequest(method, target, mostly(host, "", "localhost", host+open+"?", host+":x", "other.test"), headers...)
 }
 
+// findsMarker hands a request straight to the handler, even one that net/http would refuse for its Host.
+func findsMarker(s *Server, request string) bool {
+	req, err := http.ReadRequest(bufio.NewReader(strings.NewReader(request)))
+	if err != nil {
+		return false
+	}
+	recorder := httptest.NewRecorder()
+	s.handle(recorder, req)
+	return strings.Contains(recorder.Body.String(), marker)
+}
+
 var _ = DescribeTable("generated requests find gated data only with a credential", func(options Options) {
 	_, options.OIDC = startIssuer()
 	s := newServer(options)
@@ -177,12 +190,22 @@ var _ = DescribeTable("generated requests find gated data only with a credential
 
 	// Ginkgo prints the seed, and --seed repeats it.
 	random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
-	for range 1000 {
+	for range 200 {
 		request := oddRequest(random, options.Host)
-		Expect(exchange(address, request)).To(And(HavePrefix("HTTP/1.1 "), Not(ContainSubstring(marker))), request)
+		Expect(exchange(address, request)).To(And(HavePrefix("HTTP/1.1 "), Not(ContainSubstring(marker))), "%s", request)
 	}
-	Eventually(func() string { return exchange(address, oddRequest(random, options.Host, credential)) }).
-		WithTimeout(time.Minute).WithPolling(time.Microsecond).Should(ContainSubstring(marker), "the generator never reaches the data")
+	// A single spelling is about one request in a thousand, and sockets for so many would run out.
+	for range 15000 {
+		request := oddRequest(random, options.Host)
+		Expect(findsMarker(s, request)).To(BeFalse(), "%s", request)
+	}
+	found := 0
+	for range 500 {
+		if findsMarker(s, oddRequest(random, options.Host, credential)) {
+			found++
+		}
+	}
+	Expect(found).To(BeNumerically(">", 10), "the generator seldom reaches the data")
 },
 	Entry("on loopback", Options{Host: "localhost"}),
 	Entry("in insecure mode", Options{Host: remoteHost, Insecure: true}),
