@@ -1,9 +1,12 @@
 package conformance
 
 import (
+	"slices"
+
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
 // Describe adds one spec per check to a Ginkgo suite, labelled with its area
@@ -36,6 +39,9 @@ func Describe(text string, o Options) bool {
 		})
 		for _, check := range r.Checks {
 			ginkgo.It(check.ID, ginkgo.Label(check.Area, string(check.Level)), func(ctx ginkgo.SpecContext) {
+				if !slices.ContainsFunc(r.Checks, func(c spec.Check) bool { return c.ID == check.ID }) {
+					ginkgo.Skip("the adapter does not declare this way to close")
+				}
 				c, err := r.Check(ctx, check)
 				must(err)
 				results = append(results, c)

@@ -71,5 +71,3 @@ func updateBaseline(w io.Writer, reportPath, path string) error {
 	}
 	return nil
 }
-
-// catalogueIDs returns the id of every check of the suite, in order.

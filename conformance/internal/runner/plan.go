@@ -90,6 +90,14 @@ func order(checks []spec.Check, seed int64) []int {
 	return append(all, busy...)
 }
 
+// declared leaves out the checks of ways to close that the implementation does
+// not have. The contract is about those that it has, so these are not owed.
+func declared(checks []spec.Check, h protocol.Handshake) []spec.Check {
+	return slices.DeleteFunc(slices.Clone(checks), func(c spec.Check) bool {
+		return c.Needs.CloseWay != "" && !slices.Contains(h.CloseWays, c.Needs.CloseWay)
+	})
+}
+
 // excuse says why a check cannot run, or returns no outcome.
 func excuse(c spec.Check, h protocol.Handshake, engine string) (report.Outcome, string) {
 	for _, need := range []struct {
@@ -99,7 +107,6 @@ func excuse(c spec.Check, h protocol.Handshake, engine string) (report.Outcome, 
 		{"area", c.Area, h.Areas},
 		{"entry point", c.Needs.EntryPoint, h.EntryPoints},
 		{"tool", c.Needs.Tool, h.Tools},
-		{"way to close", c.Needs.CloseWay, h.CloseWays},
 	} {
 		if need.name != "" && !slices.Contains(need.declared, need.name) {
 			return report.NotApplicable, fmt.Sprintf("the adapter does not declare the %s %q", need.kind, need.name)
@@ -129,13 +136,13 @@ func IDs() []string {
 	return ids
 }
 
-func catalogueSizes() map[string]map[string]int {
-	sizes := map[string]map[string]int{}
-	for _, c := range spec.Checks() {
-		if sizes[c.Area] == nil {
-			sizes[c.Area] = map[string]int{}
+func sizes(checks []spec.Check) map[string]map[string]int {
+	counts := map[string]map[string]int{}
+	for _, c := range checks {
+		if counts[c.Area] == nil {
+			counts[c.Area] = map[string]int{}
 		}
-		sizes[c.Area][string(c.Level)]++
+		counts[c.Area][string(c.Level)]++
 	}
-	return sizes
+	return counts
 }

@@ -25,7 +25,8 @@ import (
 
 // Run is a run that is ready for its checks. It must be closed.
 type Run struct {
-	// Checks are those planned for this shard, in the order of the catalogue.
+	// Checks are those chosen, in the order of the catalogue. Prepare narrows
+	// them to those of this adapter and this shard.
 	Checks []spec.Check
 	// Header is the report without its checks.
 	Header report.Report
@@ -53,15 +54,15 @@ func New(o Options) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{options: o, Checks: deal(chosen, o.Shard), Header: report.Report{
+	r := &Run{options: o, Checks: chosen, Header: report.Report{
 		Format: report.Format, Seed: o.Seed, Started: time.Now(),
 		Suite: report.Suite{
 			Software: report.Software{Name: "hermes-conformance", Version: o.Version},
-			Revision: spec.Revision, Catalogue: catalogueSizes(),
+			Revision: spec.Revision,
 		},
 		Engine: report.Software{Name: o.Engine, Version: o.Version},
 		Selection: report.Selection{
-			Level: o.Level, Only: o.Only, Skip: o.Skip, Require: o.Require, Planned: len(chosen), Shard: o.Shard,
+			Level: o.Level, Only: o.Only, Skip: o.Skip, Require: o.Require, Shard: o.Shard,
 		},
 	}}
 	if o.Baseline != "" {
@@ -144,10 +145,17 @@ func (r *Run) meetAdapter(ctx context.Context) (found string, err error) {
 	if r.handshake, err = harness.Preflight(ctx, *config); err != nil {
 		return "", err
 	}
-	r.Header.Implementation = report.Implementation{
-		Software: report.Software{Name: r.handshake.Name, Version: r.handshake.Version}, Areas: r.handshake.Areas,
-	}
-	return r.handshake.Name + " " + r.handshake.Version + " shakes hands, and opens a sandbox through DOCKER_HOST", nil
+	r.plan()
+	return r.handshake.Name + " " + r.handshake.Version + " shakes hands, and stays within DOCKER_HOST", nil
+}
+
+// plan applies the handshake and the shard.
+func (r *Run) plan() {
+	h := r.handshake
+	r.Header.Implementation = report.Implementation{Software: report.Software{Name: h.Name, Version: h.Version}, Areas: h.Areas}
+	r.Header.Suite.Catalogue = sizes(declared(spec.Checks(), h))
+	planned := declared(r.Checks, h)
+	r.Header.Selection.Planned, r.Checks = len(planned), deal(planned, r.options.Shard)
 }
 
 // Check runs one check, and applies the baseline. An error means that the run

@@ -1,0 +1,51 @@
+# make build     both commands, in bin/
+# make test      everything that needs Go alone
+# make e2e       the tests and every spec on real Docker; ADAPTER='…' or HERMES=DIR judges that instead
+# make lint      golangci-lint, actionlint, flake8 and mypy
+# make dist      release archives and checksums, in dist/
+# make mutants   proves that every contract can fail
+# make variants  proves that sound implementations do not
+# make soak      ten minutes of abuse on a private daemon; SOAK=2m shortens it
+# make bench     the speed of the reference; HERMES=DIR or ADAPTER='…' adds a column
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+COMMANDS := ./conformance/cmd/hermes-conformance ./impl/cmd/hermes-sandbox
+BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PYTHON_SOURCES := conformance/internal/hermes/hermes_adapter.py $(wildcard docs/examples/*.py)
+SOAK ?= 10m
+
+# What to judge or measure in place of, or beside, the reference.
+TARGET := $(if $(HERMES),--hermes '$(HERMES)' $(if $(PYTHON),--python '$(PYTHON)'),$(if $(ADAPTER),-- $(ADAPTER)))
+
+.PHONY: build test e2e lint dist mutants variants soak bench clean
+
+build:
+	$(BUILD) -o bin/ $(COMMANDS)
+
+test:
+	go test $(TESTFLAGS) ./...
+
+e2e: build
+	@go run ./e2e/internal/gate bin/hermes-conformance $(TARGET)
+
+lint:
+	go vet -tags e2e ./...
+	golangci-lint run --build-tags e2e ./...
+	actionlint
+	flake8 --max-line-length 120 $(PYTHON_SOURCES)
+	mypy --strict $(PYTHON_SOURCES)
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=hermes-conformance_$(VERSION)_$${platform%/*}_$${platform#*/}; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o dist/$$name/ $(COMMANDS); \
+		cp -R README.md LICENSE docs dist/$$name/; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >SHA256SUMS
+
+clean:
+	rm -rf bin dist

@@ -1,0 +1,118 @@
+// Command gate is "make e2e". It runs the Docker-gated tests and then every spec
+// on the real daemon, and ends with how many ran and how many were skipped.
+//
+// Usage: gate HERMES-CONFORMANCE [ARGUMENTS OF ITS RUN COMMAND...]
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+type tally struct{ passed, failed, skipped int }
+
+func main() {
+	if len(os.Args) < 2 {
+		fmt.Fprintln(os.Stderr, "usage: gate HERMES-CONFORMANCE [ARGUMENT...]")
+		os.Exit(2)
+	}
+	var t tally
+	err := errors.Join(t.runTests(), t.runSpecs(os.Args[1], os.Args[2:]))
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	fmt.Printf("e2e: %d ran, %d skipped\ne2e: %d passed, %d failed, %d skipped\n",
+		t.passed+t.failed, t.skipped, t.passed, t.failed, t.skipped)
+	if err != nil {
+		os.Exit(1)
+	}
+}
+
+// runTests takes the packages one at a time, since they share the daemon and the cores.
+func (t *tally) runTests() error {
+	cmd := exec.Command("go", "test", "-tags=e2e", "-count=1", "-p=1", "-timeout=15m", "-v", "./e2e/...")
+	cmd.Env, cmd.Stderr = append(os.Environ(), "GINKGO_NO_COLOR=1"), os.Stderr
+	output, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return err
+	}
+	t.countGinkgo(io.TeeReader(output, os.Stdout))
+	if err := cmd.Wait(); err != nil {
+		return fmt.Errorf("the tests failed: %w", err)
+	}
+	return nil
+}
+
+// countGinkgo adds up the closing line of each suite.
+func (t *tally) countGinkgo(output io.Reader) {
+	closing := regexp.MustCompile(`-- (\d+) Passed \| (\d+) Failed \| \d+ Pending \| (\d+) Skipped`)
+	for lines := bufio.NewReader(output); ; {
+		line, err := lines.ReadString('\n')
+		if match := closing.FindStringSubmatch(line); match != nil {
+			for i, count := range []*int{&t.passed, &t.failed, &t.skipped} {
+				n, _ := strconv.Atoi(match[i+1])
+				*count += n
+			}
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (t *tally) runSpecs(suite string, args []string) error {
+	if why, err := exec.Command("docker", "version", "--format", "{{.Server.Version}}").CombinedOutput(); err != nil {
+		reason := fmt.Sprintf("no Docker daemon (%v): %s", err, strings.TrimSpace(string(why)))
+		if os.Getenv("REQUIRE_DOCKER") == "1" {
+			return errors.New("REQUIRE_DOCKER=1, and there is " + reason)
+		}
+		fmt.Println("Skipping the specs:", reason)
+		listing, err := exec.Command(suite, "list").Output()
+		t.skipped += strings.Count(string(listing), "\n")
+		return err
+	}
+
+	dir, err := os.MkdirTemp("", "e2e-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	report := filepath.Join(dir, "report.json")
+	cmd := exec.Command(suite, append([]string{"run", "--engine", "docker", "--json", report}, args...)...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	if err = cmd.Run(); err != nil {
+		err = fmt.Errorf("the specs failed: %w", err)
+	}
+	return errors.Join(err, t.countReport(report))
+}
+
+func (t *tally) countReport(path string) error {
+	var report struct{ Checks []struct{ Outcome string } }
+	text, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(text, &report)
+	}
+	for _, c := range report.Checks {
+		switch c.Outcome {
+		case "pass":
+			t.passed++
+		case "needs-docker", "not-applicable":
+			t.skipped++
+		default:
+			t.failed++
+		}
+	}
+	return err
+}
