@@ -18,6 +18,8 @@ import (
 const (
 	// createLimit bounds the making of a container, unless an image is being pulled.
 	createLimit = time.Minute
+	// createGrace lets a cancelled create tell its id, so that it can be removed.
+	createGrace = 2 * time.Second
 	// A name that is taken belongs to a container that is about to be listed.
 	namePolls    = 5
 	namePollTime = 100 * time.Millisecond
@@ -90,8 +92,8 @@ func (m *Manager) launch(ctx context.Context, p plan, name string) (string, erro
 	id, err := m.create(ctx, p.createArgs(name, quota))
 	if quota && refusesQuota(err) {
 		m.log.DebugContext(ctx, "the engine cannot limit the container's disk", "error", err)
-		m.noQuota.Store(true)
 		id, err = m.create(ctx, p.createArgs(name, false))
+		m.noQuota.Store(err == nil)
 	}
 	if err != nil {
 		return "", fmt.Errorf("making a container: %w", err)
@@ -109,9 +111,10 @@ func refusesQuota(err error) bool {
 }
 
 // create shows the progress of a pull, and lets a pull take as long as it takes.
-func (m *Manager) create(ctx context.Context, args []string) (string, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
+func (m *Manager) create(caller context.Context, args []string) (string, error) {
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(caller))
 	defer cancel(nil)
+	defer context.AfterFunc(caller, func() { time.AfterFunc(createGrace, func() { cancel(context.Cause(caller)) }) })()
 	limit := time.AfterFunc(createLimit, func() { cancel(fmt.Errorf("%w within %s", errNoAnswer, createLimit)) })
 	defer limit.Stop()
 
