@@ -85,6 +85,10 @@ func reaperContracts(c *catalogue) {
 		live, idle := w.plant(task, running), w.plant(task, exited)
 		expectPreferred(w, onPodman(w), live, idle)
 	})
+	podman.when("preference-reversed", func(w *world) {
+		idle, live := w.plant(task, exited), w.plant(task, running)
+		expectPreferred(w, onPodman(w), live, idle)
+	})
 }
 
 func finishedAtContracts(c *catalogue) {

@@ -40,6 +40,10 @@ func (t *Tap) route(x *exchange) {
 		x.answer = &answer{http.StatusOK, map[string]any{"Volumes": []any{}}}
 	case reads && x.path == "/networks":
 		x.answer = &answer{http.StatusOK, []any{}}
+	case reads && (kind == "volumes" || kind == "networks" || kind == "plugins"):
+		// A bare "docker inspect" tries each of these for a name that is no container.
+		x.entry.Routine = true
+		x.answer = &answer{http.StatusNotFound, map[string]string{"message": "No such object: " + rest}}
 	default:
 		x.forbid("%s %s", method, x.path)
 	}
