@@ -91,7 +91,8 @@ var _ = Describe("Exec", func() {
 			Expect(output(s, "echo $A >>log; cat log")).To(Equal("1\n"))
 
 			Expect(w.states()).To(Equal(map[string]string{s.ContainerID(): "running"}))
-			Expect(s.ContainerID() == before).To(Equal(same))
+			replaced := s.ContainerID() != before
+			Expect(replaced).NotTo(Equal(same))
 		},
 			Entry("paused", true, "pause"), Entry("stopped", true, "kill"), Entry("removed", false, "rm", "--force"),
 		)

@@ -67,7 +67,7 @@ var _ = Describe("a command", func() {
 		func(size int, wrap func(io.Reader) io.Reader) {
 			input := bytes.Repeat([]byte("\x001\\n'%s\xff\x01\x7f\n\\c"), size)
 			out, _ := l.run("cat", wrap(bytes.NewReader(input)))
-			Expect(out == string(input)).To(BeTrue(), "got %d of %d bytes", len(out), len(input))
+			Expect(bytes.Equal([]byte(out), input)).To(BeTrue(), "got %d of %d bytes", len(out), len(input))
 		},
 		Entry("when it is small", 3, func(r io.Reader) io.Reader { return r }),
 		Entry("when it is large", 100_000, func(r io.Reader) io.Reader { return r }),
@@ -141,7 +141,8 @@ var _ = Describe("a command", func() {
 				_, err := l.Run(context.Background(), shell.Command{Script: ": >began; until [[ -e go ]]; do sleep 0.02; done"})
 				slow <- err
 			}()
-			Eventually(filepath.Join(l.home, "began")).Should(BeAnExistingFile())
+			began := filepath.Join(l.home, "began")
+			Eventually(began).Should(BeAnExistingFile())
 			l.output("cd d; export A=1")
 			Expect(os.WriteFile(filepath.Join(l.home, "go"), nil, 0o600)).To(Succeed())
 			Expect(<-slow).To(Succeed())
