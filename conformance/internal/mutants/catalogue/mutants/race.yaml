@@ -1,0 +1,29 @@
+- name: no-lock-between-processes
+  bug: Nothing keeps two processes from each making the task's container.
+  historic: true
+  caught-by: [race.open]
+  edits:
+    - in: sandbox/store.go
+      old: if id.private {
+      new: if true {
+    - in: sandbox/acquire.go
+      old: if !first {
+      new: if true {
+
+- name: sweep-forces
+  bug: The sweep removes by force.
+  historic: true
+  caught-by: [race.reaper]
+  edits:
+    - in: sandbox/reap.go
+      old: '[]string{"rm"}'
+      new: '[]string{"rm", "--force"}'
+
+- name: forced-teardown-untracked
+  bug: A forced close tears down in the background, and neither the next open nor the exit waits for it.
+  historic: true
+  caught-by: [race.force-reopen, leak.close-then-exit.forced]
+  edits:
+    - in: sandbox/close.go
+      old: err := m.teardown(ctx, container)
+      new: go m.teardown(ctx, container); var err error
