@@ -16,8 +16,6 @@ import (
 )
 
 const (
-	// createLimit bounds the making of a container, unless an image is being pulled.
-	createLimit = time.Minute
 	// createGrace lets a cancelled create tell its id, so that it can be removed.
 	createGrace = 2 * time.Second
 	// A name that is taken belongs to a container that is about to be listed.
@@ -34,7 +32,7 @@ func (m *Manager) acquire(ctx context.Context, p plan) (id string, reused bool, 
 			m.log.DebugContext(ctx, "making a container without a lookup", "error", lookupErr)
 		}
 		if best, ok := choose(found); ok {
-			if err = m.engine.wake(ctx, best.id, best.state); err == nil {
+			if err = m.engine.wake(ctx, callLimit, best.id, best.state); err == nil {
 				return best.id, true, nil
 			}
 			m.log.WarnContext(ctx, "making a container in place of one that does not run", "error", err)
@@ -98,7 +96,7 @@ func (m *Manager) launch(ctx context.Context, p plan, name string) (string, erro
 	if err != nil {
 		return "", fmt.Errorf("making a container: %w", err)
 	}
-	if err := m.engine.wake(ctx, id, stateCreated); err != nil {
+	if err := m.engine.wake(ctx, patientLimit, id, stateCreated); err != nil {
 		return "", errors.Join(err, m.discard(context.WithoutCancel(ctx), id))
 	}
 	return id, nil
@@ -115,7 +113,7 @@ func (m *Manager) create(caller context.Context, args []string) (string, error) 
 	ctx, cancel := context.WithCancelCause(context.WithoutCancel(caller))
 	defer cancel(nil)
 	defer context.AfterFunc(caller, func() { time.AfterFunc(createGrace, func() { cancel(context.Cause(caller)) }) })()
-	limit := time.AfterFunc(createLimit, func() { cancel(fmt.Errorf("%w within %s", errNoAnswer, createLimit)) })
+	limit := time.AfterFunc(patientLimit, func() { cancel(fmt.Errorf("%w within %s", errNoAnswer, patientLimit)) })
 	defer limit.Stop()
 
 	var stdout bytes.Buffer

@@ -11,8 +11,12 @@ import (
 	"time"
 )
 
-// callLimit bounds an ordinary call to the engine.
-const callLimit = 10 * time.Second
+const (
+	// callLimit bounds a call whose failure the caller can get round.
+	callLimit = 10 * time.Second
+	// patientLimit bounds one whose failure would leave it without a sandbox.
+	patientLimit = time.Minute
+)
 
 // The states of a container that matter here.
 const (
@@ -138,7 +142,7 @@ func (e engine) inspect(ctx context.Context, limit time.Duration, ids ...string)
 }
 
 // wake makes a container in the given state run.
-func (e engine) wake(ctx context.Context, id, state string) error {
+func (e engine) wake(ctx context.Context, limit time.Duration, id, state string) error {
 	verb := "start"
 	switch state {
 	case stateRunning:
@@ -146,7 +150,7 @@ func (e engine) wake(ctx context.Context, id, state string) error {
 	case statePaused:
 		verb = "unpause"
 	}
-	if _, err := e.call(ctx, callLimit, verb, id); err != nil {
+	if _, err := e.call(ctx, limit, verb, id); err != nil {
 		return fmt.Errorf("could not %s container %s: %w", verb, short(id), err)
 	}
 	return nil

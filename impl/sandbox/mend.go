@@ -25,7 +25,7 @@ func (s *Sandbox) resume(ctx context.Context) {
 	}
 	defer s.nudging.Unlock()
 	if state, _ := s.state(ctx); state == statePaused {
-		_ = s.manager.engine.wake(ctx, s.ContainerID(), state) // The shell's silence reports a failure.
+		_ = s.manager.engine.wake(ctx, callLimit, s.ContainerID(), state) // The shell's silence reports a failure.
 	}
 }
 
@@ -55,9 +55,9 @@ func (s *Sandbox) mend(ctx context.Context) error {
 		container, _, err = m.acquire(ctx, s.plan)
 	case err != nil:
 	case state == stateRunning || state == statePaused: // Its processes live, and so does its tether.
-		return m.engine.wake(ctx, container, state)
+		return m.engine.wake(ctx, patientLimit, container, state)
 	default:
-		err = m.engine.wake(ctx, container, state)
+		err = m.engine.wake(ctx, patientLimit, container, state)
 	}
 	if err == nil {
 		s.use(container)
