@@ -1,0 +1,53 @@
+package peer_test
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/peer"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
+)
+
+func TestPeer(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Peer")
+}
+
+// answering starts an adapter that reads one request and then runs script.
+func answering(script string) *peer.Peer {
+	p, err := peer.Start(exec.Command("sh", "-c", "read -r request; "+script))
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(p.KillGroup)
+	return p
+}
+
+var _ = Describe("a peer", func() {
+	It("returns the result with its request's id, even as the adapter ends", func(ctx SpecContext) {
+		p := answering(`echo '{"id":9,"result":{"status":9}}'; echo '{"id":1,"result":{"status":3}}'`)
+		Expect(p.Exec(ctx, "t", protocol.ExecParams{})).To(HaveField("Status", 3))
+		Expect(p.Exit(ctx)).To(Succeed())
+	})
+
+	DescribeTable("reports", func(ctx SpecContext, script string, want any) {
+		Expect(answering(script).Open(ctx, "t")).To(MatchError(want))
+	},
+		Entry("an error", `echo '{"id":1,"error":"no daemon"}'`, "open: no daemon"),
+		Entry("what is absent", `echo '{"id":1,"unsupported":"open"}'`, errors.ErrUnsupported),
+		Entry("a crash", "exit 3", peer.ErrEnded),
+		Entry("a line that is no response", "echo hello; sleep 600", ContainSubstring(`"hello"`)),
+	)
+
+	It("gives up on an adapter that hangs, and kills it", func(ctx SpecContext) {
+		p := answering("sleep 600")
+		ended, cancel := context.WithCancel(ctx)
+		cancel()
+		Expect(p.Open(ended, "t")).To(MatchError(context.Canceled))
+		Expect(p.Exit(ended)).To(MatchError(context.Canceled))
+		Expect(p.Open(ctx, "t")).To(MatchError(peer.ErrEnded))
+	})
+})
