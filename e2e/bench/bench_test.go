@@ -88,7 +88,8 @@ var _ = Describe("the arguments", func() {
 	})
 
 	DescribeTable("are refused", func(args, message string) {
-		Expect(parse(strings.Fields(args))).Error().To(MatchError(ContainSubstring(message)))
+		_, err := parse(strings.Fields(args))
+		Expect(err).To(MatchError(ContainSubstring(message)))
 	},
 		Entry(nil, "--rows fast", `unknown row "fast"`),
 		Entry(nil, "--rounds 0", "at least one"),
