@@ -24,7 +24,7 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/render"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim/relay"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/worker"
 )
 
@@ -66,7 +66,7 @@ var mainCalled atomic.Bool
 // Main takes over the process, and never returns, if it is a copy that the
 // suite started. Otherwise it returns at once.
 func Main() {
-	shim.Main()
+	relay.Main(os.Args)
 	worker.Main()
 	mainCalled.Store(true)
 }

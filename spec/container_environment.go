@@ -70,10 +70,8 @@ func binaryContract(c *catalogue) {
 	expectOnly := func(w *world, program string, o option) {
 		w.agent(o).sandbox(task)
 
-		invocations, err := w.harness.Invocations()
-		must(err)
 		var programs []string
-		for _, argv := range invocations {
+		for _, argv := range w.harness.Invocations() {
 			programs = append(programs, argv[0])
 		}
 		slices.Sort(programs)

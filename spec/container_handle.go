@@ -106,6 +106,7 @@ func (w *world) plant(task, state string, overrides ...labels) *container {
 	maps.DeleteFunc(all, func(_, value string) bool { return value == "" })
 	id, err := w.harness.Plant(w.ctx, Plant{Name: "hermes-" + randomWord(), Labels: all})
 	must(err)
+	w.planted = true
 	for _, verb := range map[string][]Verb{running: {Start}, paused: {Start, Pause}, exited: {Start, Kill}}[state] {
 		must(w.harness.Act(w.ctx, verb, id))
 	}

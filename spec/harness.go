@@ -38,7 +38,7 @@ type Harness interface {
 	// Blame marks a call as one that broke the contract.
 	Blame(Call)
 	// Invocations returns the docker and podman command lines so far.
-	Invocations() ([][]string, error)
+	Invocations() [][]string
 	// Conceal keeps a value out of every report.
 	Conceal(secret string)
 

@@ -18,7 +18,7 @@ func labelContracts(c *catalogue) {
 		})
 
 	identity := c.contract("label.identity", Core, manual(lifecycle),
-		"A container's labels name its task and its profile: NAME for the home <root>/profiles/NAME, default for a root home.")
+		"A container's labels name its task and its profile: NAME for the home <root>/profiles/NAME, default for a root home. A NAME outside [a-z0-9][a-z0-9_-]{0,63} may give any label that is safe.")
 	identity.when("profile", func(w *world) {
 		Expect(w.agent(tmpfs()).sandbox(task)).To(haveIdentity(task, w.profile))
 	})

@@ -43,15 +43,13 @@ func secretContracts(c *catalogue) {
 				fault := w.fail(verb, nil)
 				failing := a.session("failing-" + string(verb))
 				said = append(said, failing.tryOpen(), failing.warnings)
-				request, result := failing.begin(protocol.ExecParams{Command: "true"})
+				request, result := failing.send(protocol.ExecParams{Command: "true"})
 				said = append(said, refusalOnly(request.wait()), string(result.Output))
 				fault.Release()
 			}
 			a.end()
 
-			invocations, err := w.harness.Invocations()
-			must(err)
-			expectNoSecret(secret, "a docker command line", fmt.Sprint(invocations))
+			expectNoSecret(secret, "a docker command line", fmt.Sprint(w.harness.Invocations()))
 			for _, call := range w.calls(0, Create, Exec) {
 				expectNoSecret(secret, "a command line in the container", fmt.Sprint(call.Command))
 			}

@@ -18,6 +18,8 @@ type session struct {
 	forward []string
 	// warnings are those of the latest open.
 	warnings []string
+	// located is set once the check has asked where its commands run.
+	located bool
 }
 
 func (s *session) with(tool string) *session {
@@ -54,20 +56,26 @@ func (s *session) forceClose() {
 	Expect(s.requestClose(protocol.WayClose, true)).To(succeed("the forced close succeeds"))
 }
 
-// expectContained guards every command: an agent that has not been to the
-// engine would run it on the host.
-func (s *session) expectContained() {
-	if len(s.a.w.calls(s.a.since, Create, List, Inspect, Exec)) == 0 {
-		violated("a sandbox in a container", "the open made no call to the engine, so commands would run elsewhere")
+// send guards every command: an agent with no container might run it on the host.
+// The result is valid once the request is answered.
+func (s *session) send(p protocol.ExecParams) (*pending, *protocol.ExecResult) {
+	w := s.a.w
+	exists := w.planted || slices.ContainsFunc(w.calls(0, Create), succeeded)
+	if !exists || len(w.calls(s.a.since, Create, List, Inspect, Exec)) == 0 {
+		violated("a sandbox in a container", "the open neither made nor looked for one, so commands would run elsewhere")
 	}
-}
-
-// begin sends a command, whose result is valid once the request is answered.
-func (s *session) begin(p protocol.ExecParams) (*pending, *protocol.ExecResult) {
-	s.expectContained()
 	p.Session = s.Session
 	result := new(protocol.ExecResult)
 	return inBackground(func() error { return s.a.call(protocol.OpExec, p, result) }), result
+}
+
+// begin is send for a command that changes things. A harmless one first shows
+// that the session's commands do reach a container.
+func (s *session) begin(p protocol.ExecParams) (*pending, *protocol.ExecResult) {
+	if !s.located {
+		s.container()
+	}
+	return s.send(p)
 }
 
 func (s *session) exec(p protocol.ExecParams) protocol.ExecResult {
@@ -96,6 +104,7 @@ const unset = "(unset)"
 // container finds out which container the session's commands reach, and so
 // also that the sandbox works.
 func (s *session) container() *container {
+	s.located = true
 	if s.a.w.Shell {
 		return s.a.w.container(s.askContainer())
 	}
@@ -123,7 +132,7 @@ func (s *session) watchContainer() string {
 	var refusal error
 	for range looks {
 		from := s.a.w.now()
-		request, _ := s.begin(protocol.ExecParams{Command: "true"})
+		request, _ := s.send(protocol.ExecParams{Command: "true"})
 		refusal = refusalOnly(request.wait())
 		targets = nil
 		for _, call := range s.a.w.calls(from, Exec) {

@@ -34,6 +34,7 @@ type world struct {
 	profile string
 	home    string
 	agents  []*agent
+	planted bool
 	// standing are the "must not" expectations, judged again at the end.
 	standing []func()
 }
@@ -160,7 +161,7 @@ func (w *world) expectCreated(n int) []*container {
 	for _, surplus := range made[min(n, len(made)):] {
 		w.harness.Blame(surplus)
 	}
-	Expect(len(made)).To(be(fmt.Sprintf("%d created with the label %s=1", n, markerLabel), Equal(n)))
+	Expect(len(made)).To(be(fmt.Sprintf("the number of containers created with %s=1 to be %d", markerLabel, n), Equal(n)))
 	var containers []*container
 	for _, call := range made {
 		containers = append(containers, w.container(call.Container))

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -21,14 +22,15 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Options are the surroundings of one command. Relative paths in its arguments
-// start at the process's working directory.
+// Options are the surroundings of one command.
 type Options struct {
 	// Podman selects Podman's output, messages and exit statuses.
 	Podman bool
 	// Env is the whole environment, as NAME=VALUE; the last entry for a name
 	// wins. DOCKER_HOST, or CONTAINER_HOST for Podman, names the engine.
 	Env []string
+	// Dir is where relative paths start. Empty means the working directory.
+	Dir string
 	// Stdin may be nil. As with the real command, Run does not wait for it to
 	// end, so one Read may still be pending when Run returns.
 	Stdin io.Reader
@@ -75,6 +77,14 @@ type session struct {
 	name string // the subcommand, without "container"
 	connection
 	reporting sync.Mutex
+}
+
+// path resolves a path in the arguments.
+func (s *session) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(s.Dir, name)
 }
 
 // A command declares its flags and returns what to do once they are parsed.

@@ -121,7 +121,7 @@ func (c *creation) finish(operands []string) (err error) {
 }
 
 func (c *creation) finishLabels() error {
-	labels, err := readPairs(c.labelFiles, func(string) (string, bool) { return "", false })
+	labels, err := c.session.readPairs(c.labelFiles, func(string) (string, bool) { return "", false })
 	c.Labels = map[string]string{}
 	for _, label := range append(labels, c.labels...) {
 		key, value, _ := strings.Cut(label, "=")

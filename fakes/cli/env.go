@@ -32,17 +32,17 @@ func (s *session) envFlags(flags *pflag.FlagSet) func() ([]string, error) {
 		return nil
 	})
 	return func() ([]string, error) {
-		fromFiles, err := readPairs(*files, s.lookupEnv)
+		fromFiles, err := s.readPairs(*files, s.lookupEnv)
 		return append(fromFiles, entries...), err
 	}
 }
 
 // readPairs reads files of NAME=VALUE lines, which know no quoting. A bare
 // NAME takes its value from lookup, or is dropped.
-func readPairs(paths []string, lookup func(string) (string, bool)) ([]string, error) {
+func (s *session) readPairs(paths []string, lookup func(string) (string, bool)) ([]string, error) {
 	var pairs []string
 	for _, path := range paths {
-		content, err := os.ReadFile(path)
+		content, err := os.ReadFile(s.path(path))
 		if err != nil {
 			return nil, err
 		}

@@ -28,7 +28,7 @@ func (c *creation) finishVolumes() error {
 			c.Volumes[volume] = struct{}{}
 			continue
 		}
-		parts[0] = absolute(parts[0])
+		parts[0] = c.session.absolute(parts[0])
 		if bind := strings.Join(parts, ":"); !slices.Contains(c.HostConfig.Binds, bind) {
 			c.HostConfig.Binds = append(c.HostConfig.Binds, bind)
 		}
@@ -37,9 +37,9 @@ func (c *creation) finishVolumes() error {
 }
 
 // absolute resolves a source that starts with a dot. Any other relative source names a volume.
-func absolute(source string) string {
+func (s *session) absolute(source string) string {
 	if strings.HasPrefix(source, ".") {
-		if abs, err := filepath.Abs(source); err == nil {
+		if abs, err := filepath.Abs(s.path(source)); err == nil {
 			return abs
 		}
 	}
@@ -80,7 +80,7 @@ func (s *session) setMountField(m *api.Mount, field string) (err error) {
 	case key == "type":
 		m.Type = strings.ToLower(value)
 	case key == "source", key == "src":
-		m.Source = absolute(value)
+		m.Source = s.absolute(value)
 	case key == "target", key == "dst", key == "destination":
 		m.Target = value
 	case key == "consistency":

@@ -115,7 +115,7 @@ func (s *session) createContainer(ctx context.Context, c *creation) (string, err
 	if path == "" {
 		return s.pullAndCreate(ctx, c, ref)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := os.OpenFile(s.path(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return "", fmt.Errorf("container ID file found, make sure the other container isn't running or delete %s", path)
 	} else if err != nil {
@@ -123,7 +123,7 @@ func (s *session) createContainer(ctx context.Context, c *creation) (string, err
 	}
 	id, err := s.pullAndCreate(ctx, c, ref)
 	if err != nil {
-		return "", errors.Join(err, file.Close(), os.Remove(path))
+		return "", errors.Join(err, file.Close(), os.Remove(file.Name()))
 	}
 	_, err = file.WriteString(id)
 	return id, errors.Join(err, file.Close())

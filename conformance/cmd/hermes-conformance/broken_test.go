@@ -47,6 +47,7 @@ var _ = Describe("a broken adapter", func() {
 		Entry("sleep", []string{"sleep", "999"}, "did not answer handshake within 5"),
 		Entry("yes", []string{"yes"}, "logs belong on stderr"),
 		Entry("a failing start", []string{"sh", "-c", "echo no such module >&2; exit 7"}, "The end of its stderr:\n  no such module"),
+		Entry("no newline", []string{"sh", "-c", "printf {}; sleep 999"}, "2 bytes have come without the newline"),
 		Entry("a missing program", []string{"./absent"}, "finding the adapter"),
 	)
 
@@ -54,6 +55,7 @@ var _ = Describe("a broken adapter", func() {
 		Expect(finish(report.StatusError, with([]string{"run"}, kind, argument)...)).To(ContainSubstring(cause))
 	},
 		Entry("for another protocol", "declares", `"protocol":2`, "speaks protocol 2"),
+		Entry("with a number for a version", "declares", `"protocol":1,"version":2`, `"version" cannot be a JSON number`),
 		Entry("with no name", "declares", `"protocol":1`, `needs a "name"`),
 		Entry("for a mistyped area", "declares", greeting+`,"areas":["labels"]`, `"labels" in "areas"`),
 		Entry("for ok to everything", "says-ok", "", "created no container"),
@@ -75,7 +77,7 @@ var _ = Describe("a broken adapter", func() {
 		Entry("in which it crashes", "crashes", 1, report.Fail, `exit status 3\) without answering close\nlast words`),
 		Entry("in which it chatters", "chatters", 2, report.Error, "closing now"),
 		Entry("in which it answers twice", "answers-twice", 2, report.Error, "twice"),
-		Entry("in which a result has the wrong form", "wrong-form", 2, report.Error, "wrong form"),
+		Entry("in which a result has the wrong form", "wrong-form", 2, report.Error, `"output" must be base64`),
 		Entry("in which it floods one line", "floods", 2, report.Error, "more than 64 MiB"),
 		Entry("in which it floods many", "floods-lines", 2, report.Error, "exactly one of"),
 	)

@@ -47,7 +47,7 @@ func chooseTarget(cmd *cobra.Command, args []string, o *runner.Options) error {
 }
 
 // rerunCommand returns the command line for one check of the same target. It
-// has no value of --env, which may be a secret.
+// has no value of --env that may be a secret.
 func rerunCommand(cmd *cobra.Command, args []string, o runner.Options) func(id string) string {
 	var rest []string
 	for _, name := range []string{"engine", "hermes", "python", "image", "work-dir", "timeout-scale"} {
@@ -56,8 +56,10 @@ func rerunCommand(cmd *cobra.Command, args []string, o runner.Options) func(id s
 		}
 	}
 	for _, entry := range o.Env {
-		name, _, _ := strings.Cut(entry, "=")
-		rest = append(rest, "--env", name)
+		if name, value, _ := strings.Cut(entry, "="); runner.MayBeSecret(value) {
+			entry = name
+		}
+		rest = append(rest, "--env", entry)
 	}
 	if len(args) > 0 {
 		rest = append(append(rest, "--"), args...)

@@ -3,7 +3,9 @@ package adapter
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -36,7 +38,11 @@ func (p *Process) Call(ctx context.Context, op protocol.Op, params, result any) 
 	case response := <-answer:
 		return p.interpret(op, response, result)
 	case <-ctx.Done():
-		return fmt.Errorf("the adapter did not answer %s within %s", op, time.Since(began).Round(100*time.Millisecond))
+		hint := ""
+		if n := p.unfinished.Load(); n > 0 {
+			hint = fmt.Sprintf("; %d bytes have come without the newline that ends a response", n)
+		}
+		return fmt.Errorf("the adapter did not answer %s within %s%s", op, time.Since(began).Round(100*time.Millisecond), hint)
 	case <-p.silent:
 	}
 	select {
@@ -83,7 +89,7 @@ func (p *Process) interpret(op protocol.Op, response protocol.Response, result a
 		return nil
 	}
 	if err := json.Unmarshal(response.Result, result); err != nil {
-		return p.violate(fmt.Errorf("the adapter's result for %s has the wrong form: %w", op, err))
+		return p.violate(fmt.Errorf("the adapter's result for %s has the wrong form: %s", op, explainJSON(err)))
 	}
 	return nil
 }
@@ -121,7 +127,14 @@ func (p *Process) readResponses() {
 	lines.Buffer(nil, protocol.MaxLine+1)
 	cutShort := false
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		cutShort = atEOF && !bytes.Contains(data, []byte("\n"))
+		// Searching only what is new keeps a long line from costing its square.
+		if searched := int(p.unfinished.Load()); !bytes.Contains(data[searched:], []byte("\n")) {
+			p.unfinished.Store(int64(len(data)))
+			if cutShort = atEOF; !atEOF {
+				return 0, nil, nil
+			}
+		}
+		p.unfinished.Store(0)
 		return bufio.ScanLines(data, atEOF)
 	})
 	for lines.Scan() {
@@ -148,7 +161,7 @@ func (p *Process) deliver(line []byte) error {
 	shown := func() string { return clip(string(line[:min(len(line), maxQuote+1)]), maxQuote) }
 	if err := json.Unmarshal(line, &r); err != nil {
 		if line[0] == '{' {
-			return fmt.Errorf("the adapter wrote a malformed response (%w): %s", err, shown())
+			return fmt.Errorf("the adapter wrote a malformed response (%s): %s", explainJSON(err), shown())
 		}
 		return fmt.Errorf("the adapter wrote text that is no response to its stdout; logs belong on stderr: %q", shown())
 	}
@@ -174,6 +187,18 @@ func (p *Process) deliver(line []byte) error {
 	delete(p.pending, r.ID)
 	answer <- r.Response
 	return nil
+}
+
+// explainJSON puts a decoding error in the protocol's terms rather than Go's.
+func explainJSON(err error) string {
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		field := cmp.Or(strings.TrimPrefix(mistyped.Field, "Response."), "result")
+		return fmt.Sprintf("%q cannot be a JSON %s", field, mistyped.Value)
+	}
+	if _, ok := errors.AsType[base64.CorruptInputError](err); ok {
+		return `"output" must be base64`
+	}
+	return err.Error() + "; each response is one line of JSON"
 }
 
 // Limits on the adapter's text in a message.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -36,6 +37,8 @@ type Process struct {
 	// pipes are this side of stdin, stdout and stderr.
 	stdin, stdout, errout *os.File
 	writing               sync.Mutex
+	// unfinished is the length of the line that is being read.
+	unfinished atomic.Int64
 
 	exited chan struct{}
 	// silent is closed when no further answer can come.

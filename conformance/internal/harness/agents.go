@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/adapter"
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
@@ -80,7 +79,7 @@ func (h *Harness) environment(l spec.Launch) ([]string, error) {
 			return nil, err
 		}
 	}
-	socket := "unix://" + filepath.Join(h.socketDir, shim.Socket)
+	socket := "unix://" + filepath.Join(h.socketDir, engineSocket)
 	temp := filepath.Join(h.Dir, "tmp")
 
 	env := map[string]string{"LANG": "C.UTF-8"}

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim"
 )
 
 // logLines is how much of an adapter's stderr a report shows.
@@ -37,8 +35,7 @@ func (h *Harness) Trouble() []error {
 
 // Unmodelled names the calls and flags that the fakes could not answer.
 func (h *Harness) Unmodelled() []string {
-	_, byCLI, _ := shim.Read(h.socketDir)
-	all := append(h.Tap.Unmodelled(), byCLI...)
+	all := append(h.Tap.Unmodelled(), h.commands.Unmodelled()...)
 	slices.Sort(all)
 	return slices.Compact(all)
 }
@@ -91,12 +88,12 @@ func (h *Harness) Keep(dir string) error {
 	if err := os.Rename(h.Dir, dir); err != nil {
 		return err
 	}
-	invocations, err := h.Invocations()
+	var err error
 	save := func(name, text string) {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(h.Redact(text)), 0o600))
 	}
 	save("journal.jsonl", jsonLines(h.Entries()))
-	save("cli.jsonl", jsonLines(invocations))
+	save("cli.jsonl", jsonLines(h.Invocations()))
 	for _, a := range h.launched() {
 		save(strings.ReplaceAll(a.name, " ", "-")+".log", a.Log())
 	}

@@ -37,7 +37,7 @@ type Config struct {
 	// BinDir holds the suite's docker and podman commands.
 	BinDir            string
 	Image, OtherImage string
-	// Daemon is nil on the fake engine, and DockerCLI is then unused.
+	// Daemon and DockerCLI, the real command, are empty on the fake engine.
 	Daemon       *daemon.Address
 	DockerCLI    string
 	TimeoutScale float64
@@ -48,8 +48,11 @@ func (c Config) Scaled(d time.Duration) time.Duration {
 	return time.Duration(float64(d) * c.TimeoutScale)
 }
 
-// probeImage is what implementations create to find out whether quotas work.
-const probeImage = "hello-world"
+const (
+	engineSocket = "docker.sock"
+	// probeImage is what implementations create to find out whether quotas work.
+	probeImage = "hello-world"
+)
 
 // Harness is the surroundings of one check.
 type Harness struct {
@@ -57,6 +60,7 @@ type Harness struct {
 	config    Config
 	socketDir string
 	began     time.Time
+	commands  *shim.Server
 	// unplug stops the tap's server, and closers the other servers.
 	unplug  func()
 	closers []func()
@@ -72,7 +76,7 @@ type Harness struct {
 // New prepares the check with this number, which is unique in its run.
 func New(config Config, number int, needs spec.Needs) (*Harness, error) {
 	if needs.Fake {
-		config.Daemon = nil
+		config.Daemon, config.DockerCLI = nil, ""
 	}
 	name := fmt.Sprint(number)
 	h := &Harness{config: config, socketDir: filepath.Join(config.SocketDir, name), began: time.Now(), secrets: config.Secrets}
@@ -88,15 +92,17 @@ func New(config Config, number int, needs spec.Needs) (*Harness, error) {
 		return nil, err
 	}
 	h.Tap = tap.New(options)
-	h.unplug, err = serve(filepath.Join(h.socketDir, shim.Socket), h.Tap)
+	if h.commands, err = shim.Listen(h.socketDir, config.DockerCLI, h.noteFailedCommand); err != nil {
+		return nil, err
+	}
+	h.unplug, err = serve(filepath.Join(h.socketDir, engineSocket), h.Tap)
 	return h, err
 }
 
 // connect returns a client of the real engine, or of a new fake one.
 func (h *Harness) connect(needs spec.Needs, images map[string]string) (*daemon.Client, error) {
 	if h.config.Daemon != nil {
-		client, err := daemon.NewClient(*h.config.Daemon)
-		return client, errors.Join(err, shim.Prepare(h.socketDir, h.config.DockerCLI))
+		return daemon.NewClient(*h.config.Daemon)
 	}
 	options := engine.Options{Images: []string{h.config.Image, h.config.OtherImage}, Quota: needs.Quota}
 	if needs.Quota {
@@ -109,8 +115,7 @@ func (h *Harness) connect(needs spec.Needs, images map[string]string) (*daemon.C
 		return nil, err
 	}
 	h.closers = append(h.closers, fake.Close, stop)
-	client, err := daemon.NewClient(daemon.Address{Host: "unix://" + socket})
-	return client, errors.Join(err, shim.Prepare(h.socketDir, ""))
+	return daemon.NewClient(daemon.Address{Host: "unix://" + socket})
 }
 
 func serve(socket string, handler http.Handler) (stop func(), err error) {
@@ -139,10 +144,7 @@ func (h *Harness) Disconnect() {
 }
 
 // Invocations returns the docker and podman command lines so far.
-func (h *Harness) Invocations() ([][]string, error) {
-	invocations, _, err := shim.Read(h.socketDir)
-	return invocations, err
-}
+func (h *Harness) Invocations() [][]string { return h.commands.Invocations() }
 
 // IdentityProvider starts an issuer that lasts as long as the check.
 func (h *Harness) IdentityProvider() (protocol.Provider, func(bool), error) {
@@ -162,8 +164,9 @@ func (h *Harness) Stop() {
 	for _, a := range h.launched() {
 		a.Kill()
 	}
+	h.commands.Close()
 	h.unplug()
-	h.Tap.Close()
+	h.Close()
 }
 
 // Remove follows Stop and removes all that the check made. What it cannot

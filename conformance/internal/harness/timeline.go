@@ -34,6 +34,14 @@ func (h *Harness) note(actor, format string, args ...any) {
 	h.events = append(h.events, event{at: time.Now(), actor: actor, text: fmt.Sprintf(format, args...)})
 }
 
+// noteFailedCommand shows a mistake that never reached the engine, such as a bad
+// template. The engine's own refusals are in the journal.
+func (h *Harness) noteFailedCommand(args []string, status int, stderr string) {
+	if stderr != "" && !strings.Contains(stderr, "Error response from daemon") {
+		h.note("docker", "%s exits %d: %s", strings.Join(args[:min(len(args), 2)], " "), status, strings.TrimSpace(stderr))
+	}
+}
+
 // Timeline returns what happened, in order. A long one keeps its end and the
 // events that are to blame.
 func (h *Harness) Timeline() []report.Event {

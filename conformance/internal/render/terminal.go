@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -130,10 +131,33 @@ func Summary(w io.Writer, r *report.Report) {
 		}
 		text += columns(rows) + "\n"
 	}
+	text += skipReasons(r)
 	for _, objection := range r.Objections() {
 		text += "PROBLEM " + oneLine(clip(objection, maxFieldBytes)) + "\n"
 	}
 	fmt.Fprintf(w, "%s%s: %s\n", text, verdict(r), totals(r))
+}
+
+// skipReasons says why checks did not run, which is also why an area whose other
+// checks pass has no claim. Whole areas that are not declared share one line.
+func skipReasons(r *report.Report) string {
+	const maxReasons = 10
+	counts := map[string]int{}
+	for _, c := range r.Checks {
+		if !c.Outcome.Skipped() {
+			continue
+		}
+		reason := c.Reason
+		if !slices.Contains(r.Implementation.Areas, c.Area) {
+			reason = `their area is not among the "areas" of the adapter's handshake`
+		}
+		counts[oneLine(clip(reason, maxFieldBytes))]++
+	}
+	text := ""
+	for _, reason := range slices.Sorted(maps.Keys(counts))[:min(len(counts), maxReasons)] {
+		text += fmt.Sprintf("skipped %d: %s\n", counts[reason], reason)
+	}
+	return text
 }
 
 // Comparison writes the checks whose outcomes differ, with a column for each

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -27,8 +28,6 @@ const (
 const (
 	maxJobs  = 256
 	maxScale = 100
-	// minSecret keeps values like "1" from being blanked all over a report.
-	minSecret = 6
 )
 
 // Options describe a run. A zero value means the default.
@@ -95,7 +94,7 @@ func absoluteCommand(command []string) ([]string, error) {
 	command = slices.Clone(command)
 	program, err := exec.LookPath(command[0])
 	if err != nil {
-		return nil, fmt.Errorf("finding the adapter: %w", err)
+		return nil, fmt.Errorf("finding the adapter: %w%s", err, launchHint(command[0], err))
 	}
 	if command[0], err = filepath.Abs(program); err != nil {
 		return nil, err
@@ -114,6 +113,24 @@ func absoluteCommand(command []string) ([]string, error) {
 	return command, nil
 }
 
+func launchHint(program string, err error) string {
+	_, statErr := os.Stat(program)
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return "\nMake it executable, or put its interpreter before it."
+	case statErr == nil:
+		return "\nFor the file in this folder, write ./" + program
+	case strings.Contains(program, " "):
+		return "\nGive the command and its arguments as separate words, without quotes around all of them."
+	default:
+		return ""
+	}
+}
+
+// MayBeSecret says whether reports hide a value of Env. One as short as "1"
+// would be blanked all over them.
+func MayBeSecret(value string) bool { return len(value) >= 6 }
+
 // parseEnv returns the variables to add, and the values to keep out of reports.
 func parseEnv(entries []string) (env map[string]string, secrets []string, err error) {
 	env = map[string]string{}
@@ -129,10 +146,10 @@ func parseEnv(entries []string) (env map[string]string, secrets []string, err er
 		case owned:
 			return nil, nil, fmt.Errorf("--env %s: the suite controls that variable, to keep each check to itself", name)
 		case !given:
-			return nil, nil, fmt.Errorf("--env %s: that variable is not set", name)
+			return nil, nil, fmt.Errorf("--env %s: that variable is not set; export it, or give NAME=VALUE", name)
 		}
 		env[name] = value
-		if len(value) >= minSecret {
+		if MayBeSecret(value) {
 			secrets = append(secrets, value)
 		}
 	}

@@ -34,7 +34,7 @@ func Select(level string, only, skip []string) ([]spec.Check, error) {
 			return nil, fmt.Errorf("%q is no glob: %w", glob, err)
 		}
 		if !slices.ContainsFunc(all, func(c spec.Check) bool { return Matches(glob, c) }) {
-			return nil, fmt.Errorf("%q matches no check, contract or area; hermes-conformance list shows them", glob)
+			return nil, fmt.Errorf("%q matches no check, contract or area; hermes-conformance list shows them, and each needs a flag of its own", glob)
 		}
 	}
 	chosen := slices.DeleteFunc(all, func(c spec.Check) bool {
@@ -43,7 +43,7 @@ func Select(level string, only, skip []string) ([]spec.Check, error) {
 			len(only) > 0 && !slices.ContainsFunc(only, named) || slices.ContainsFunc(skip, named)
 	})
 	if len(chosen) == 0 {
-		return nil, errors.New("the level and the filters leave no check")
+		return nil, errors.New("the level and the filters leave no check; hermes-conformance list shows the level of each")
 	}
 	return chosen, nil
 }
@@ -119,7 +119,7 @@ func excuse(c spec.Check, h protocol.Handshake, engine string) (report.Outcome, 
 	case c.Needs.Fake && shellToOpen:
 		return report.NotApplicable, "only the fake engine can stage it, and the implementation needs a shell to open"
 	case engine == Fake && c.Needs.Shell:
-		return report.NeedsDocker, "it runs commands, which the fake engine does not"
+		return report.NeedsDocker, "it runs commands, so it needs --engine docker"
 	case engine == Fake && shellToOpen:
 		return report.NeedsDocker, "the implementation needs a shell to open"
 	default:

@@ -145,17 +145,23 @@ func (r *Run) meetAdapter(ctx context.Context) (found string, err error) {
 	if r.handshake, err = harness.Preflight(ctx, *config); err != nil {
 		return "", err
 	}
-	r.plan()
+	if err := r.plan(); err != nil {
+		return "", err
+	}
 	return r.handshake.Name + " " + r.handshake.Version + " shakes hands, and stays within DOCKER_HOST", nil
 }
 
 // plan applies the handshake and the shard.
-func (r *Run) plan() {
+func (r *Run) plan() error {
 	h := r.handshake
 	r.Header.Implementation = report.Implementation{Software: report.Software{Name: h.Name, Version: h.Version}, Areas: h.Areas}
 	r.Header.Suite.Catalogue = sizes(declared(spec.Checks(), h))
 	planned := declared(r.Checks, h)
 	r.Header.Selection.Planned, r.Checks = len(planned), deal(planned, r.options.Shard)
+	if len(planned) == 0 {
+		return errors.New(`the chosen checks are all about ways to close that the handshake's "close_ways" lacks`)
+	}
+	return nil
 }
 
 // Check runs one check, and applies the baseline. An error means that the run

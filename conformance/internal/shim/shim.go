@@ -1,107 +1,131 @@
-// Package shim lets the suite's binary play the docker and podman commands on
-// an adapter's PATH. Each call is recorded beside the check's socket, and then
-// goes to the fake CLI or to the user's real docker.
+// Package shim is the docker and podman on an adapter's PATH. Those processes
+// only relay (see package relay): the check's own process records each command
+// line, and then runs the fake CLI for it or sends it on to the real docker.
 package shim
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"os"
+	"net"
 	"path/filepath"
+	"slices"
 	"strings"
-	"syscall"
+	"sync"
 
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim/relay"
 	"github.com/hermes-conformance/hermes-conformance/fakes/cli"
 )
 
-// The files in a check's socket folder.
-const (
-	Socket  = "docker.sock"
-	logFile = "cli.jsonl"
-	// realCLI is a link to the real docker command, on the real engine alone.
-	realCLI = "real-docker"
-)
+// Server serves the commands of one check.
+type Server struct {
+	listener *net.UnixListener
+	// docker is the real command, or "" for the fake.
+	docker string
+	failed func(args []string, status int, stderr string)
 
-type record struct {
-	Argv       []string `json:"argv,omitempty"`
-	Unmodelled string   `json:"unmodelled,omitempty"`
+	mu          sync.Mutex
+	invocations [][]string
+	unmodelled  []string
 }
 
-// Prepare readies a socket folder. docker is the real command, or "" for the fake.
-func Prepare(dir, docker string) error {
-	if docker != "" {
-		if err := os.Symlink(docker, filepath.Join(dir, realCLI)); err != nil {
-			return err
-		}
-	}
-	return os.WriteFile(filepath.Join(dir, logFile), nil, 0o600)
-}
-
-// Read returns the command lines so far, and what the fake CLI did not model.
-func Read(dir string) (invocations [][]string, unmodelled []string, err error) {
-	file, err := os.Open(filepath.Join(dir, logFile))
+// Listen serves the commands whose DOCKER_HOST is a socket in dir. docker is the
+// real command, or "" for the fake. failed hears of each fake one that fails.
+func Listen(dir, docker string, failed func(args []string, status int, stderr string)) (*Server, error) {
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: filepath.Join(dir, relay.Socket)})
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	defer file.Close()
-	for decoder := json.NewDecoder(file); ; {
-		var r record
-		switch err := decoder.Decode(&r); {
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-			return invocations, unmodelled, nil
-		case err != nil:
-			return nil, nil, err
-		case r.Unmodelled != "":
-			unmodelled = append(unmodelled, r.Unmodelled)
-		default:
-			invocations = append(invocations, r.Argv)
+	s := &Server{listener: listener, docker: docker, failed: failed}
+	go func() {
+		for {
+			conn, err := listener.AcceptUnix()
+			if err != nil {
+				return
+			}
+			go s.serve(conn)
 		}
-	}
+	}()
+	return s, nil
 }
 
-// Main plays the command and exits, if the process was started under one of the
-// two names. Otherwise it returns.
-func Main() {
-	program := filepath.Base(os.Args[0])
-	if program != "docker" && program != "podman" {
+// Close takes no further command.
+func (s *Server) Close() { s.listener.Close() }
+
+// Invocations returns the command lines so far, each with its program's name.
+func (s *Server) Invocations() [][]string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.invocations)
+}
+
+// Unmodelled names the subcommands and flags that the fake CLI lacked.
+func (s *Server) Unmodelled() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.unmodelled)
+}
+
+func (s *Server) serve(conn *net.UnixConn) {
+	defer conn.Close()
+	r, err := readRequest(conn)
+	if err != nil {
+		r.close()
 		return
 	}
-	status, err := run(program, os.Args[1:])
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "%s (hermes-conformance): %v\n", program, err)
-		status = 1
+	s.mu.Lock()
+	s.invocations = append(s.invocations, r.args)
+	s.mu.Unlock()
+
+	answer := append([]byte{relay.Become}, s.docker...)
+	if s.docker == "" || r.args[0] == "podman" {
+		answer = []byte{relay.Exit, byte(s.runFake(conn, r))}
 	}
-	os.Exit(status)
+	// Whoever reads the command's output must see its end when the command exits.
+	r.close()
+	_, _ = conn.Write(answer)
 }
 
-func run(program string, args []string) (int, error) {
-	variable := map[string]string{"docker": "DOCKER_HOST", "podman": "CONTAINER_HOST"}[program]
-	socket, ok := strings.CutPrefix(os.Getenv(variable), "unix://")
-	dir := filepath.Dir(socket)
-	// Without the check's own address a call could reach the user's containers.
-	log, err := os.OpenFile(filepath.Join(dir, logFile), os.O_WRONLY|os.O_APPEND, 0)
-	if !ok || errors.Is(err, fs.ErrNotExist) {
-		return 0, fmt.Errorf("%s is not the address that the suite gave to the adapter; pass it on unchanged", variable)
-	}
-	if err != nil {
-		return 0, err
-	}
-	defer log.Close()
-	records := json.NewEncoder(log)
-	if err := records.Encode(record{Argv: append([]string{program}, args...)}); err != nil {
-		return 0, err
-	}
+func (s *Server) runFake(conn net.Conn, r request) int {
+	// The relay says no more, so the end of its connection is its death by a signal.
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	go func() {
+		_, _ = io.Copy(io.Discard, conn)
+		cancel()
+	}()
 
-	if docker, err := os.Readlink(filepath.Join(dir, realCLI)); err == nil && program == "docker" {
-		return 0, syscall.Exec(docker, append([]string{docker}, args...), os.Environ())
+	var complaint head
+	status := cli.Run(ctx, r.args[1:], cli.Options{
+		Podman: r.args[0] == "podman", Env: r.env, Dir: r.dir,
+		Stdin: mortalReader{ctx, r.streams[0]}, Stdout: r.streams[1], Stderr: io.MultiWriter(&complaint, r.streams[2]),
+		Unmodelled: func(what string) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.unmodelled = append(s.unmodelled, what)
+		},
+	})
+	if status != 0 && ctx.Err() == nil {
+		s.failed(r.args, status, complaint.String())
 	}
-	return cli.Run(context.Background(), args, cli.Options{
-		Podman: program == "podman", Env: os.Environ(),
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Unmodelled: func(what string) { _ = records.Encode(record{Unmodelled: what}) },
-	}), nil
+	return status
+}
+
+// head keeps the start of what is written to it.
+type head struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (h *head) Write(data []byte) (int, error) {
+	const limit = 64 << 10
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.text.Write(data[:min(len(data), limit-h.text.Len())])
+	return len(data), nil
+}
+
+func (h *head) String() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.text.String()
 }
