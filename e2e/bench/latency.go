@@ -37,8 +37,8 @@ func (b *bench) ready(ctx context.Context, s session) error {
 }
 
 // soleContainer returns the profile's container, and fails unless there is just one.
-func (b *bench) soleContainer(ctx context.Context, p profile, filters ...string) (string, error) {
-	ids, err := b.docker.IDs(ctx, append(filters, p.filter())...)
+func (b *bench) soleContainer(ctx context.Context, p profile) (string, error) {
+	ids, err := b.docker.IDs(ctx, p.filter())
 	if err != nil {
 		return "", err
 	} else if len(ids) != 1 {
@@ -56,9 +56,9 @@ func (b *bench) newHome(ctx context.Context, s subject) (h home, err error) {
 	return h, err
 }
 
-// checkKept fails unless the home's container is the only one that passes the filters.
-func (b *bench) checkKept(ctx context.Context, h home, filters ...string) error {
-	id, err := b.soleContainer(ctx, h.profile, filters...)
+// checkKept fails unless the home's container is the only one in its profile.
+func (b *bench) checkKept(ctx context.Context, h home) error {
+	id, err := b.soleContainer(ctx, h.profile)
 	if err == nil && id != h.container {
 		return fmt.Errorf("container %s was replaced by %s", h.container, id)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"syscall"
 	"time"
@@ -51,7 +52,7 @@ func measure() usage {
 	var memory runtime.MemStats
 	runtime.GC()
 	runtime.ReadMemStats(&memory)
-	descriptors, _ := os.ReadDir("/proc/self/fd")
+	descriptors, _ := filepath.Glob("/dev/fd/*")
 	return usage{float64(runtime.NumGoroutine()), float64(len(descriptors)), float64(memory.HeapAlloc+memory.StackInuse) / 1024}
 }
 

@@ -115,7 +115,7 @@ func restartTimes(duration time.Duration, random *rand.Rand) (times []time.Durat
 
 func (s *soak) restartDaemon(ctx context.Context) error {
 	for _, at := range restartTimes(s.duration, rand.New(rand.NewPCG(s.seed, agents))) {
-		if !pause(ctx, time.Until(s.end.Add(at-s.duration))) {
+		if !pause(ctx, time.Until(s.end.Add(at-s.duration))) || !s.awaitWrites(ctx) {
 			break
 		}
 		slog.InfoContext(ctx, "stopping the daemon")
@@ -128,4 +128,12 @@ func (s *soak) restartDaemon(ctx context.Context) error {
 		slog.InfoContext(ctx, "the daemon is back")
 	}
 	return nil
+}
+
+// awaitWrites holds a restart back until every task has something new to lose.
+func (s *soak) awaitWrites(ctx context.Context) (ready bool) {
+	for !ready && time.Now().Before(s.end) && pause(ctx, 100*time.Millisecond) {
+		s.ledger.update(func() { ready = len(s.ledger.working) == tasks })
+	}
+	return ready
 }

@@ -140,3 +140,13 @@ var _ = DescribeTable("the restarts", func(duration time.Duration, count int) {
 	Entry("of a short run", 40*time.Second, 1),
 	Entry("of the default run", 10*time.Minute, 5),
 )
+
+var _ = It("sees a real leak in the usage of a process", func() {
+	l := soundLedger()
+	l.usage[0] = nil
+	for range leastSamples {
+		leak()
+		l.usage[0] = append(l.usage[0], measure())
+	}
+	Expect(complaints(l)).To(ConsistOf("growth of goroutines", "growth of descriptors", "growth of memory, KiB"))
+})

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
 
 	"github.com/hermes-conformance/hermes-conformance/e2e/internal/peer"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
@@ -33,13 +34,13 @@ var _ = Describe("a peer", func() {
 		Expect(p.Exit(ctx)).To(Succeed())
 	})
 
-	DescribeTable("reports", func(ctx SpecContext, script string, want any) {
-		Expect(answering(script).Open(ctx, "t")).To(MatchError(want))
+	DescribeTable("reports", func(ctx SpecContext, script string, want types.GomegaMatcher) {
+		Expect(answering(script).Open(ctx, "t")).To(want)
 	},
-		Entry("an error", `echo '{"id":1,"error":"no daemon"}'`, "open: no daemon"),
-		Entry("what is absent", `echo '{"id":1,"unsupported":"open"}'`, errors.ErrUnsupported),
-		Entry("a crash", "exit 3", peer.ErrEnded),
-		Entry("a line that is no response", "echo hello; sleep 600", ContainSubstring(`"hello"`)),
+		Entry("an error", `echo '{"id":1,"error":"no daemon"}'`, MatchError("open: no daemon")),
+		Entry("what is absent", `echo '{"id":1,"unsupported":"open"}'`, MatchError(errors.ErrUnsupported)),
+		Entry("a crash", "exit 3", MatchError(peer.ErrEnded)),
+		Entry("a line that is no response", "echo hello; sleep 600", MatchError(ContainSubstring(`"hello"`))),
 	)
 
 	It("gives up on an adapter that hangs, and kills it", func(ctx SpecContext) {
