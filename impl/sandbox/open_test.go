@@ -155,3 +155,17 @@ var _ = Describe("Open", func() {
 		Expect(progress.String()).To(HaveSuffix("Pull complete\n"))
 	})
 })
+
+var _ = DescribeTable("an open makes no duplicate when the daemon is away for", func(ctx SpecContext, verb string) {
+	w := newWorld()
+	stopped := w.plant("t", "exited")
+	w.setHook(failing("Cannot connect to the Docker daemon", verb))
+
+	_, err := w.manager().Open(ctx, sandbox.Task{ID: "t"})
+
+	Expect(err).To(MatchError(sandbox.ErrNoDaemon))
+	Expect(w.states()).To(Equal(map[string]string{stopped: "exited"}))
+},
+	Entry("the lookup", "ps"),
+	Entry("the start", "start"),
+)

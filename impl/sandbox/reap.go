@@ -24,8 +24,9 @@ type ReapOptions struct {
 	DryRun bool
 }
 
-// Reap removes the profile's sandbox containers that exited long ago, and
-// returns them. It never touches one that runs or is paused, one of unknown
+// Reap removes the profile's sandbox containers that exited long ago, with the
+// private ones whose owner died before it started them, and returns them.
+// It never touches one that runs or is paused, one of unknown
 // age, or one of a task that this manager has open. A container that fails does
 // not end the sweep: the error names it, beside those that were removed.
 func (m *Manager) Reap(ctx context.Context, options ReapOptions) ([]Container, error) {
@@ -39,11 +40,13 @@ func (m *Manager) reap(ctx context.Context, cfg config.Config, options ReapOptio
 	} else if threshold == 0 {
 		threshold = 2 * max(cfg.Lifetime, minLifetime)
 	}
-	found, err := m.survey(ctx, cfg, options.AllProfiles, "status="+stateExited)
+	found, err := m.survey(ctx, cfg, options.AllProfiles, "status="+stateExited, "status="+stateCreated)
 	if err != nil {
 		return nil, err
 	}
 	tasks = append(tasks, m.inUse()...)
+	// The next open starts a lasting container that was only created. Nobody starts a private one.
+	found = slices.DeleteFunc(found, func(c listed) bool { return c.state == stateCreated && c.labels[labelPrivate] == "" })
 	found = slices.DeleteFunc(found, func(c listed) bool { return wanted(cfg, tasks, c) })
 	orphans, inspectErr := m.describe(ctx, found)
 	orphans = slices.DeleteFunc(orphans, func(c Container) bool { return !expired(c, threshold) })
@@ -55,6 +58,9 @@ func (m *Manager) reap(ctx context.Context, cfg config.Config, options ReapOptio
 }
 
 func expired(c Container, threshold time.Duration) bool {
+	if c.State == stateCreated {
+		c.State, c.Finished = stateExited, c.Created
+	}
 	return c.State == stateExited && !c.Finished.IsZero() && time.Since(c.Finished) > threshold
 }
 

@@ -87,6 +87,8 @@ cleanup    0/2   -         -         1 fail, 1 unsupported
 race       -     1/1       hardened  1 unexpected-pass
 dashboard  0/1   -         -         1 not-applicable
 
+skipped 1: it runs commands in a shell
+skipped 1: their area is not among the "areas" of the adapter's handshake
 PROBLEM baseline known.yaml:11: "reuse.runing" matches no check; did you mean reuse.running?
 FAIL: 7 ran (3 pass, 1 fail, 1 unsupported, 1 known-failure, 1 unexpected-pass), 2 skipped (1 needs-docker, 1 not-applicable), 1 problem, in 3.5s
 `))

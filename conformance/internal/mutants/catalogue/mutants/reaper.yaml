@@ -51,7 +51,7 @@
   caught-by: [reaper.spares-running.running, reaper.spares-running.paused]
   edits:
     - in: sandbox/reap.go
-      old: ', "status="+stateExited'
+      old: ', "status="+stateExited, "status="+stateCreated'
       new: ''
     - in: sandbox/reap.go
       old: c.State == stateExited &&
