@@ -20,7 +20,6 @@ func (h *Harness) Plant(ctx context.Context, p spec.Plant) (string, error) {
 	id, err := h.Engine.Create(ctx, h.Name(p.Name), map[string]any{
 		"Image": h.config.Image, "Entrypoint": []string{"sleep"}, "Cmd": []string{"infinity"},
 		"Labels": h.Mark(p.Labels),
-		// With no network it starts in half the time.
 		"HostConfig": map[string]any{"Init": true, "NetworkMode": "none"},
 	})
 	h.note(suite, "plant %s %s", short(id), describeLabels(p.Labels))
@@ -74,6 +73,7 @@ func (h *Harness) Inspect(ctx context.Context, id string) (*spec.Container, erro
 	}
 	c := i.container()
 	c.Name, c.Config = strings.TrimPrefix(i.Name, "/"+h.Name("")), string(raw)
+	c.Network = h.Network(i.ID, c.Network)
 	return c, nil
 }
 

@@ -10,8 +10,11 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
-// defaultGrace is what an engine allows a stop that names no time.
-const defaultGrace = 10 * time.Second
+const (
+	// defaultGrace is what an engine allows a stop that names no time.
+	defaultGrace   = 10 * time.Second
+	defaultNetwork = "default"
+)
 
 // reach is the part of a create request that can lead out of the check.
 type reach struct {
@@ -76,6 +79,7 @@ func (t *Tap) routeCreate(x *exchange) {
 	config := object(document)
 	config["Image"], config["Labels"] = image, t.Mark(request.Labels)
 	t.prefixVolumes(object(config["HostConfig"]))
+	unplugged := unplug(config)
 	body, _ = json.Marshal(config)
 	x.setBody(body)
 	if name := x.query("name"); name != "" {
@@ -88,8 +92,36 @@ func (t *Tap) routeCreate(x *exchange) {
 	}
 	x.edit = func(document any) any {
 		x.entry.Container = text(object(document)["Id"])
-		t.update(x.entry.Container, func(c *owned) { c.grace = grace })
+		t.update(x.entry.Container, func(c *owned) { c.grace, c.unplugged = grace, unplugged })
 		return document
+	}
+}
+
+// unplug takes a container off the default network unless it publishes a port.
+// No contract needs a network, a check's commands should reach none, and
+// joining one is much of the cost of a start.
+func unplug(config map[string]any) bool {
+	host := object(config["HostConfig"])
+	mode := text(host["NetworkMode"])
+	if host == nil || mode != "" && mode != defaultNetwork || len(object(host["PortBindings"])) > 0 || host["PublishAllPorts"] == true {
+		return false
+	}
+	host["NetworkMode"] = "none"
+	delete(config, "NetworkingConfig")
+	return true
+}
+
+// Network returns the network that the implementation asked for, given the engine's.
+func (t *Tap) Network(id, actual string) string {
+	if t.own(id).unplugged {
+		return defaultNetwork
+	}
+	return actual
+}
+
+func (t *Tap) showAskedNetwork(id string, description map[string]any) {
+	if host := object(description["HostConfig"]); host != nil {
+		host["NetworkMode"] = t.Network(id, text(host["NetworkMode"]))
 	}
 }
 

@@ -20,6 +20,8 @@ type owned struct {
 	id    string
 	grace time.Duration
 	times *chosenTimes
+	// unplugged is set if it asked for the default network and got none.
+	unplugged bool
 }
 
 // Mark returns the labels with those that put a container in the check's scope.
@@ -123,6 +125,7 @@ func (t *Tap) routeList(x *exchange) {
 			summary := object(item)
 			if len(patterns) == 0 || matchesName(patterns, array(summary["Names"])) {
 				unmark(summary["Labels"])
+				t.showAskedNetwork(text(summary["Id"]), summary)
 				t.applyListTimes(t.own(text(summary["Id"])), summary)
 				listed = append(listed, summary)
 			}
@@ -146,6 +149,7 @@ func matchesName(patterns []string, names []any) bool {
 
 func (t *Tap) editInspection(id string, inspection map[string]any) any {
 	unmark(object(inspection["Config"])["Labels"])
+	t.showAskedNetwork(id, inspection)
 	applyInspectTimes(t.own(id), inspection)
 	return inspection
 }

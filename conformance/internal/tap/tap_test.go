@@ -114,6 +114,16 @@ var _ = Describe("the tap", func() {
 			Expect(direct.docker("inspect", "-f", "{{json .HostConfig.Binds}}", id)).To(ContainSubstring(`"hc-run-1-cache:/b"`))
 		})
 
+		It("takes a container off the default network, and shows the one it asked for", func() {
+			network := func(e endpoint, id string) string {
+				return e.docker("inspect", "-f", "{{.HostConfig.NetworkMode}}", id)
+			}
+			usual, chosen := through.run(), through.run("--network", "bridge")
+
+			Expect([]string{network(direct, usual), network(through, usual)}).To(Equal([]string{"none", "default"}))
+			Expect(network(direct, chosen)).To(Equal("bridge"))
+		})
+
 		It("refuses whatever else of the host or the engine", func() {
 			outside := GinkgoT().TempDir()
 			Expect(os.Symlink(outside, filepath.Join(dir, "link"))).To(Succeed())
