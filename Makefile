@@ -47,5 +47,14 @@ dist:
 	done
 	cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >SHA256SUMS
 
+mutants variants:
+	go run ./conformance/internal/mutants/cmd/prove $@
+
+soak:
+	go run ./e2e/soak -duration $(SOAK)
+
+bench: build
+	go run ./e2e/bench --sandbox bin/hermes-sandbox --conformance bin/hermes-conformance $(TARGET)
+
 clean:
 	rm -rf bin dist

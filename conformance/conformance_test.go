@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 	conformance.Main()
 	if append(os.Args, "")[1] != asReference {
 		m.Run()
-	} else if adapter.Run(context.Background(), os.Stdin, os.Stdout, os.Stderr) != nil {
+	} else if adapter.Run(context.Background(), "test", os.Stdin, os.Stdout, os.Stderr) != nil {
 		os.Exit(1)
 	}
 }

@@ -45,7 +45,7 @@ func serveAgent() error {
 			_ = answers.Encode(measure()) // The asker reports an answer that does not come.
 		}
 	}()
-	return adapter.Run(context.Background(), os.Stdin, os.Stdout, os.Stderr)
+	return adapter.Run(context.Background(), "soak", os.Stdin, os.Stdout, os.Stderr)
 }
 
 func measure() usage {

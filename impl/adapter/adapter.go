@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"sync"
 	"syscall"
 
@@ -20,15 +19,16 @@ import (
 )
 
 // Run answers the suite's requests until stdin ends, ctx ends, or the process
-// gets SIGINT, SIGTERM or SIGHUP. It then takes the library's exit path.
-func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
+// gets SIGINT, SIGTERM or SIGHUP. It then takes the library's exit path. version is
+// that of the calling program, for the handshake.
+func Run(ctx context.Context, version string, stdin io.Reader, stdout, stderr io.Writer) error {
 	// A reader that has gone must be an error, and not the end of the process.
 	pipes := make(chan os.Signal, 1)
 	signal.Notify(pipes, syscall.SIGPIPE)
 	defer signal.Stop(pipes)
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	a := &agent{log: slog.New(slog.NewTextHandler(stderr, nil)), progress: stderr}
+	a := &agent{version: version, log: slog.New(slog.NewTextHandler(stderr, nil)), progress: stderr}
 	defer a.shutdown()
 
 	served := make(chan error, 1)
@@ -43,6 +43,7 @@ func Run(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
 
 // agent is one agent process.
 type agent struct {
+	version  string
 	log      *slog.Logger
 	progress io.Writer
 
@@ -57,7 +58,7 @@ func (a *agent) operations() protocol.Adapter {
 	return protocol.Adapter{
 		Handshake: protocol.Handshake{
 			Name:    "hermes-sandbox",
-			Version: version(),
+			Version: a.version,
 			Areas: []string{"label", "reuse", "cleanup", "reaper", "config", "container", "exec",
 				"dashboard", "identity", "race", "leak", "recover", "secret"},
 			EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
@@ -76,13 +77,6 @@ func (a *agent) operations() protocol.Adapter {
 		ConfigSet: a.configSet,
 		Serve:     a.serve,
 	}
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // load reads the settings. The caller holds the lock.

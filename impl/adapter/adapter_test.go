@@ -37,7 +37,7 @@ var _ = Describe("the adapter", func() {
 		stdin, requests := io.Pipe()
 		responses, stdout := io.Pipe()
 		ended := make(chan error, 1)
-		go func() { ended <- adapter.Run(context.Background(), stdin, stdout, GinkgoWriter) }()
+		go func() { ended <- adapter.Run(context.Background(), "test", stdin, stdout, GinkgoWriter) }()
 		DeferCleanup(func() {
 			Expect(requests.Close()).To(Succeed())
 			Expect(<-ended).To(Succeed())

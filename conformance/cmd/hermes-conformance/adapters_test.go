@@ -137,7 +137,7 @@ func playAdapter(kind string, args []string) {
 			}
 		}
 	}()
-	if err := adapter.Run(context.Background(), requests, answers, os.Stderr); err != nil {
+	if err := adapter.Run(context.Background(), "test", requests, answers, os.Stderr); err != nil {
 		os.Exit(1)
 	}
 }

@@ -104,7 +104,7 @@ func referenceCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return adapter.Run(cmd.Context(), os.Stdin, os.Stdout, os.Stderr)
+			return adapter.Run(cmd.Context(), suiteVersion(), os.Stdin, os.Stdout, os.Stderr)
 		},
 	}
 }
