@@ -100,8 +100,12 @@ func dropsHandleContract(c *catalogue) {
 		s, sandbox := closed(w)
 		from := w.now()
 
-		Expect(s.open().container()).To(beTheContainer(sandbox))
-		Expect(len(w.calls(from, List, Inspect))).To(be("at least 1 lookup", BeNumerically(">", 0)))
+		// They are counted before any command, since docker exec inspects its container too.
+		s.open()
+		lookups := len(w.calls(from, List, Inspect))
+
+		Expect(s.container()).To(beTheContainer(sandbox))
+		Expect(lookups).To(be("at least 1 lookup", BeNumerically(">", 0)))
 	})
 	dropsHandle.when("gone", func(w *world) {
 		s, sandbox := closed(w)
@@ -130,7 +134,11 @@ func safeCloseContract(c *catalogue) {
 		expectHarmless(w, s, sandbox)
 	})
 	safe.when("nothing-open", func(w *world) {
-		expectHarmless(w, w.agent().session(task), w.plant(task, running))
+		s, planted := w.agent().session(task), w.plant(task, running)
+		s.close()
+		// An agent may set itself up at its first open, and ignore every close until then.
+		s.a.open("other").close()
+		expectHarmless(w, s, planted)
 	})
 	safe.when("failed-open", func(w *world) {
 		w.fail(Create, nil)

@@ -44,7 +44,8 @@ func gateContracts(c *catalogue) {
 		"/api/status is 200 with version, gateway_state, active_sessions, auth_providers, and auth_required, which is true exactly under OAuth.")
 	for _, g := range gates() {
 		status.when(g.name, func(w *world) {
-			d := w.behind(g)
+			// Both have a provider, so that only the gate can explain auth_required.
+			d := w.dashboard(g.host, true)
 			r := d.get("/api/status")
 
 			Expect(r).To(haveStatus(http.StatusOK))
