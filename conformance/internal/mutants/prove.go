@@ -47,28 +47,41 @@ func (p Prover) Mutants(ctx context.Context, mutants []Mutant, contracts []strin
 		return fmt.Errorf("the unmutated reference: %w", err)
 	}
 	verdicts := make([]verdict, len(mutants))
-	var (
-		group    errgroup.Group
-		printing sync.Mutex
-	)
-	group.SetLimit(p.Jobs)
-	for i, m := range mutants {
-		group.Go(func() error {
-			results, err := p.try(ctx, m.Program, planOf(checks, m))
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
+	var printing sync.Mutex
+	for _, onDocker := range []bool{false, true} {
+		var group errgroup.Group
+		group.SetLimit(p.jobs(onDocker))
+		for i, m := range mutants {
+			own := planOf(checks, m)
+			if len(own[runner.Docker]) > 0 != onDocker {
+				continue
 			}
-			verdicts[i] = judgeMutant(m, results, err)
-			printing.Lock()
-			defer printing.Unlock()
-			verdicts[i].print(p.Out)
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
+			group.Go(func() error {
+				results, err := p.try(ctx, m.Program, own)
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
+				verdicts[i] = judgeMutant(m, results, err)
+				printing.Lock()
+				defer printing.Unlock()
+				verdicts[i].print(p.Out)
+				return nil
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
 	}
 	return conclude(p.Out, verdicts, contracts)
+}
+
+// jobs spares a real daemon. An overloaded one fails checks by itself, which
+// would pass for a catch.
+func (p Prover) jobs(onDocker bool) int {
+	if onDocker {
+		return (p.Jobs + 1) / 2
+	}
+	return p.Jobs
 }
 
 // control makes sure that a failure will be the mutant's doing.
@@ -114,7 +127,7 @@ func (p Prover) try(ctx context.Context, program Program, checks plan) ([]report
 		if len(checks[engine]) == 0 {
 			continue
 		}
-		results, err := adapter.Run(ctx, engine, p.Jobs, checks[engine])
+		results, err := adapter.Run(ctx, "test", engine, p.jobs(engine == runner.Docker), checks[engine])
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +158,7 @@ func (p Prover) tryVariant(ctx context.Context, v Variant) (onFake, onDocker []r
 		return nil, nil, err
 	}
 	defer adapter.Remove()
-	if onFake, err = adapter.Run(ctx, runner.Fake, p.Jobs, v.Areas); err != nil {
+	if onFake, err = adapter.Run(ctx, "test", runner.Fake, p.Jobs, v.Areas); err != nil {
 		return nil, nil, err
 	}
 	var again []string
@@ -155,7 +168,7 @@ func (p Prover) tryVariant(ctx context.Context, v Variant) (onFake, onDocker []r
 		}
 	}
 	if len(again) > 0 {
-		onDocker, err = adapter.Run(ctx, runner.Docker, p.Jobs, again)
+		onDocker, err = adapter.Run(ctx, "test", runner.Docker, p.jobs(true), again)
 	}
 	return except(onFake, report.NeedsDocker), onDocker, err
 }

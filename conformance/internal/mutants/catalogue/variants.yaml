@@ -42,8 +42,8 @@
       old: '"create", "--name"'
       new: '"run", "--detach", "--name"'
     - in: sandbox/acquire.go
-      old: if err := m.engine.wake(ctx, id, stateCreated); err != nil {
-      new: if err := m.engine.wake(ctx, id, stateRunning); err != nil {
+      old: if err := m.engine.wake(ctx, patientLimit, id, stateCreated); err != nil {
+      new: if err := m.engine.wake(ctx, patientLimit, id, stateRunning); err != nil {
     - in: sandbox/acquire.go
       old: stderr.said.String()); err != nil {
       new: |
@@ -57,12 +57,12 @@
   areas: [race, leak]
   edits:
     - in: sandbox/acquire.go
-      old: if err := m.engine.wake(ctx, id, stateCreated); err != nil {
+      old: if err := m.engine.wake(ctx, patientLimit, id, stateCreated); err != nil {
       new: |
         if made, err := m.engine.inspect(ctx, callLimit, id); err == nil {
           name = strings.TrimPrefix(made[0].Name, "/")
         }
-        if err := m.engine.wake(ctx, name, stateCreated); err != nil {
+        if err := m.engine.wake(ctx, patientLimit, name, stateCreated); err != nil {
 
 - name: single-inspect
   difference: It inspects and removes orphans one at a time, where the reference has batches, and sweeps before it opens.
@@ -91,7 +91,7 @@
       old: quota := p.cfg.DiskMB > 0 && !m.noQuota.Load()
       new: |
         trial := "probe-" + rand.Text()
-        if _, err := m.engine.call(ctx, callLimit, "run", "--rm", "--name", trial, p.cfg.Image, "true"); err != nil {
+        if _, err := m.engine.call(ctx, patientLimit, "run", "--rm", "--name", trial, p.cfg.Image, "true"); err != nil {
           _ = m.discard(ctx, trial)
         }
         probe, refusal := m.engine.call(ctx, callLimit, "create", "--storage-opt", "size=1g", p.cfg.Image, "true")
@@ -107,7 +107,7 @@
     - in: sandbox/acquire.go
       old: for _, folder := range p.folders {
       new: |
-        if _, err := m.engine.call(ctx, createLimit, "pull", p.cfg.Image); err != nil {
+        if _, err := m.engine.call(ctx, patientLimit, "pull", p.cfg.Image); err != nil {
           return "", fmt.Errorf("pulling the image: %w", err)
         }
         for _, folder := range p.folders {
@@ -131,7 +131,7 @@
       old: s := newSandbox(m, p, id)
       new: |
         s := newSandbox(m, p, id)
-        if said, err := m.engine.call(ctx, createLimit, "exec", id, "bash", "-c", "echo $((6 * 7))"); said != "42\n" {
+        if said, err := m.engine.call(ctx, patientLimit, "exec", id, "bash", "-c", "echo $((6 * 7))"); said != "42\n" {
           m.close(ctx, s)
           return nil, errors.Join(errors.New("the container's shell does not work"), err)
         }

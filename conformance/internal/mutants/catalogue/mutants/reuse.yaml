@@ -42,7 +42,7 @@
       new: |
         if best, ok := choose(found); ok {
           for _, c := range found {
-            _ = m.engine.wake(ctx, c.id, c.state)
+            _ = m.engine.wake(ctx, callLimit, c.id, c.state)
           }
 
 - name: always-tethered
