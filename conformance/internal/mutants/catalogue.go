@@ -33,7 +33,7 @@ type Program struct {
 type Mutant struct {
 	Program `yaml:",inline"`
 	Bug     string
-	// Historic marks a bug that Hermes Agent has had.
+	// Historic marks a kind of bug that Hermes Agent has had.
 	Historic bool
 	// CaughtBy names checks, which must each fail, and contracts, of which some
 	// check must.

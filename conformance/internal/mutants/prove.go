@@ -127,7 +127,7 @@ func (p Prover) try(ctx context.Context, program Program, checks plan) ([]report
 		if len(checks[engine]) == 0 {
 			continue
 		}
-		results, err := adapter.Run(ctx, "test", engine, p.jobs(engine == runner.Docker), checks[engine])
+		results, err := adapter.Run(ctx, engine, p.jobs(engine == runner.Docker), checks[engine])
 		if err != nil {
 			return nil, err
 		}
@@ -158,7 +158,7 @@ func (p Prover) tryVariant(ctx context.Context, v Variant) (onFake, onDocker []r
 		return nil, nil, err
 	}
 	defer adapter.Remove()
-	if onFake, err = adapter.Run(ctx, "test", runner.Fake, p.Jobs, v.Areas); err != nil {
+	if onFake, err = adapter.Run(ctx, runner.Fake, p.Jobs, v.Areas); err != nil {
 		return nil, nil, err
 	}
 	var again []string
@@ -168,7 +168,7 @@ func (p Prover) tryVariant(ctx context.Context, v Variant) (onFake, onDocker []r
 		}
 	}
 	if len(again) > 0 {
-		onDocker, err = adapter.Run(ctx, "test", runner.Docker, p.jobs(true), again)
+		onDocker, err = adapter.Run(ctx, runner.Docker, p.jobs(true), again)
 	}
 	return except(onFake, report.NeedsDocker), onDocker, err
 }

@@ -70,13 +70,21 @@
       old: m.log.DebugContext(ctx, "making a container without a lookup", "error", lookupErr)
       new: return "", false, lookupErr
 
-- name: calls-wait-50s
-  bug: A listing or a start may take 50 s.
-  caught-by: [reuse.bounded.listing, reuse.bounded.start]
+- name: listing-waits-50s
+  bug: A listing may take 50 s.
+  caught-by: [reuse.bounded.listing]
   edits:
     - in: sandbox/engine.go
       old: callLimit = 10 * time.Second
       new: callLimit = 50 * time.Second
+
+- name: start-waits-50s
+  bug: The start of a container that was found may take 50 s.
+  caught-by: [reuse.bounded.start]
+  edits:
+    - in: sandbox/acquire.go
+      old: reviveLimit = 20 * time.Second
+      new: reviveLimit = 50 * time.Second
 
 - name: lookup-drops-task
   bug: The lookup does not filter on the task.
