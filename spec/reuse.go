@@ -137,7 +137,9 @@ func matchingContracts(c *catalogue) {
 			control := w.plant("control", running)
 
 			a := w.agent()
-			Expect(a.sandbox(task)).To(beOtherThan(foreign))
+			used := a.sandbox(task)
+			Expect(used).To(beOtherThan(foreign))
+			Expect(used).To(beOtherThan(control))
 			Expect(a.sandbox("control")).To(beTheContainer(control))
 			a.settle()
 			w.spares(foreign)
