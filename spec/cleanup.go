@@ -80,6 +80,8 @@ func cleanupContracts(c *catalogue) {
 // expectOptOutGoes is the control for a container that stays: with the one
 // switch turned, it goes.
 func expectOptOutGoes(w *world, rest settings) {
+	// A late teardown of the container that should stay is the better thing to report.
+	w.finish()
 	a := w.agent(rest, optOut())
 	control := a.sandbox("control")
 	a.end()

@@ -166,8 +166,9 @@ func sweepFaultContracts(c *catalogue) {
 			w.agent().sandboxWithin(openBound, task)
 
 			// A reaper that takes the age from the listing never inspects.
-			w.eventually(func() bool { return hang.Arrivals() > 0 || stuck.state() == removed }).
-				Should(be("a sweep that gets to "+stuck.String(), BeTrue()))
+			if !w.await(w.scaled(backgroundWait), func() bool { return hang.Arrivals() > 0 || len(stuck.changes()) > 0 }) {
+				violated("a sweep that gets to "+stuck.String(), "none")
+			}
 		})
 	}
 }

@@ -187,6 +187,7 @@ func (w *world) delay(verb Verb, c *container, d time.Duration) Trap {
 
 // expectArrival waits for a call that the contract obliges the agent to make.
 func (w *world) expectArrival(t Trap, what string) {
-	w.await(w.scaled(backgroundWait), func() bool { return t.Arrivals() > 0 })
-	Expect(t.Arrivals()).To(be(what, BeNumerically(">", 0)))
+	if !w.await(w.scaled(backgroundWait), func() bool { return t.Arrivals() > 0 }) {
+		violated(what, "none")
+	}
 }
