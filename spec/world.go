@@ -181,8 +181,8 @@ func (w *world) hold(verb Verb, c *container) Trap {
 	return w.harness.Inject(Fault{Verb: verb, Container: c.id(), Hold: true})
 }
 
-func (w *world) delay(verb Verb, c *container, d time.Duration) Trap {
-	return w.harness.Inject(Fault{Verb: verb, Container: c.id(), Delay: d})
+func (w *world) delay(verb Verb, c *container, d time.Duration) {
+	w.harness.Inject(Fault{Verb: verb, Container: c.id(), Delay: d})
 }
 
 // expectArrival waits for a call that the contract obliges the agent to make.

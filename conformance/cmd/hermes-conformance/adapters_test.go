@@ -50,8 +50,8 @@ func afterHandshake(field string) quirk {
 	}
 }
 
-func instead(op protocol.Op, act func()) quirk {
-	return on(op, func(protocol.Request, []byte) []byte { act(); return nil })
+func insteadOfClose(act func()) quirk {
+	return on(protocol.OpClose, func(protocol.Request, []byte) []byte { act(); return nil })
 }
 
 func before(op protocol.Op, act func()) quirk {
@@ -91,17 +91,17 @@ func quirks(argument string) map[string]quirk {
 			return say(r, `"error":"a package is missing","fatal":true`)
 		}),
 		"wrong-form":    on(protocol.OpExec, func(r protocol.Request, _ []byte) []byte { return say(r, `"result":{"output":"!"}`) }),
-		"hangs":         instead(protocol.OpClose, func() { leaveChildren(argument, false); time.Sleep(time.Hour) }),
-		"crashes":       instead(protocol.OpClose, func() { fmt.Fprintln(os.Stderr, "last words"); os.Exit(3) }),
+		"hangs":         insteadOfClose(func() { leaveChildren(argument, false); time.Sleep(time.Hour) }),
+		"crashes":       insteadOfClose(func() { fmt.Fprintln(os.Stderr, "last words"); os.Exit(3) }),
 		"chatters":      before(protocol.OpClose, func() { fmt.Println("closing now") }),
-		"floods":        instead(protocol.OpClose, flood(os.Stdout, "x")),
-		"floods-lines":  instead(protocol.OpClose, flood(os.Stdout, "{}\n")),
-		"floods-stderr": instead(protocol.OpClose, flood(os.Stderr, "noise\n")),
+		"floods":        insteadOfClose(flood(os.Stdout, "x")),
+		"floods-lines":  insteadOfClose(flood(os.Stdout, "{}\n")),
+		"floods-stderr": insteadOfClose(flood(os.Stderr, "noise\n")),
 		"answers-twice": on(protocol.OpClose, func(r protocol.Request, _ []byte) []byte {
 			say(r, `"result":{}`)
 			return say(r, `"result":{}`)
 		}),
-		"leaves-children": instead(protocol.OpClose, func() { leaveChildren(argument, false, true); os.Exit(0) }),
+		"leaves-children": insteadOfClose(func() { leaveChildren(argument, false, true); os.Exit(0) }),
 		"forces": on(protocol.OpClose, func(_ protocol.Request, line []byte) []byte {
 			return bytes.Replace(line, []byte(`"way"`), []byte(`"force":true,"way"`), 1)
 		}),

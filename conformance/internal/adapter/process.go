@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -57,7 +58,7 @@ func Start(o Options) (*Process, error) {
 		exited: make(chan struct{}), silent: make(chan struct{}),
 		pending: map[int64]chan protocol.Response{},
 	}
-	p.cmd.Dir, p.cmd.Env = o.Dir, append(o.Env, proctree.Variable+"="+o.Tag)
+	p.cmd.Dir, p.cmd.Env = o.Dir, slices.Concat(o.Env, []string{proctree.Variable + "=" + o.Tag})
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 
 	// The pipes are our own, so that a child that inherits them cannot hold up Wait.

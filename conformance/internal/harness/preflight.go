@@ -87,7 +87,7 @@ func (h *Harness) judgeFirstOpen(refusal error) error {
 	if len(h.Unmodelled()) > 0 || slices.ContainsFunc(journal, func(c spec.Call) bool { return c.Verb == spec.Create }) {
 		return nil
 	}
-	const stopped = "No check was run, because the implementation's reaper could reach containers that are not the suite's."
+	const stopped = "no check was run, because the implementation's reaper could reach containers that are not the suite's"
 	switch {
 	case refusal != nil && len(journal) > 0:
 		return fmt.Errorf("the first open failed before it asked for a container: %w", refusal)

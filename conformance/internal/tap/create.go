@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,7 +61,7 @@ func (t *Tap) routeCreate(x *exchange) {
 		return
 	}
 	x.entry.Image, x.entry.Labels = request.Image, request.Labels
-	x.entry.Command = append(request.Entrypoint, request.Cmd...)
+	x.entry.Command = slices.Concat(request.Entrypoint, request.Cmd)
 	x.entry.Env, x.entry.WorkingDir = request.Env, request.WorkingDir
 
 	image, allowed := t.image(request.Image)
@@ -140,7 +141,7 @@ func (t *Tap) escape(r reach) string {
 			return "a volume with driver options"
 		}
 	}
-	others := append(r.VolumesFrom[:len(r.VolumesFrom):len(r.VolumesFrom)], r.Links...)
+	others := slices.Concat(r.VolumesFrom, r.Links)
 	for _, mode := range []string{r.NetworkMode, r.PidMode, r.IpcMode} {
 		if other, shared := strings.CutPrefix(mode, "container:"); shared {
 			others = append(others, other)
