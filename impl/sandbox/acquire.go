@@ -16,9 +16,6 @@ import (
 )
 
 const (
-	// reviveLimit bounds the start of an old container. Giving up loses its files,
-	// so it gets all the time that still leaves a new one ready within 45 s.
-	reviveLimit = 20 * time.Second
 	// createGrace lets a cancelled create tell its id, so that it can be removed.
 	createGrace = 2 * time.Second
 	// A name that is taken belongs to a container that is about to be listed.
@@ -39,7 +36,7 @@ func (m *Manager) acquire(ctx context.Context, p plan) (id string, reused bool, 
 			m.log.DebugContext(ctx, "making a container without a lookup", "error", lookupErr)
 		}
 		if best, ok := choose(found); ok {
-			if err = m.engine.wake(ctx, reviveLimit, best.id, best.state); err == nil {
+			if err = m.engine.wake(ctx, findLimit, best.id, best.state); err == nil {
 				return best.id, true, nil
 			}
 			if errors.Is(err, ErrNoDaemon) {

@@ -14,6 +14,10 @@ import (
 const (
 	// callLimit bounds a call whose failure the caller can get round.
 	callLimit = 10 * time.Second
+	// findLimit bounds a listing, and the start of an old container. Giving up on
+	// either strands the task's files, and a busy engine is slow, so each gets all
+	// the time that still leaves a new container ready within 45 s.
+	findLimit = 30 * time.Second
 	// patientLimit bounds one whose failure would leave it without a sandbox.
 	patientLimit = time.Minute
 )
@@ -64,7 +68,7 @@ func (e engine) list(ctx context.Context, filters ...string) ([]listed, error) {
 	for _, filter := range filters {
 		args = append(args, "--filter", filter)
 	}
-	out, err := e.call(ctx, callLimit, args...)
+	out, err := e.call(ctx, findLimit, args...)
 	if err != nil {
 		return nil, fmt.Errorf("listing containers: %w", err)
 	}

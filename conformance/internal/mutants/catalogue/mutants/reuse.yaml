@@ -75,16 +75,16 @@
   caught-by: [reuse.bounded.listing]
   edits:
     - in: sandbox/engine.go
-      old: callLimit = 10 * time.Second
-      new: callLimit = 50 * time.Second
+      old: e.call(ctx, findLimit, args...)
+      new: e.call(ctx, 50*time.Second, args...)
 
 - name: start-waits-50s
   bug: The start of a container that was found may take 50 s.
   caught-by: [reuse.bounded.start]
   edits:
     - in: sandbox/acquire.go
-      old: reviveLimit = 20 * time.Second
-      new: reviveLimit = 50 * time.Second
+      old: wake(ctx, findLimit,
+      new: wake(ctx, 50*time.Second,
 
 - name: lookup-drops-task
   bug: The lookup does not filter on the task.
