@@ -54,7 +54,9 @@ func command() (passed bool, err error) {
 	case o.duration <= 0 || o.stuck <= 0:
 		return false, errors.New("-duration and -stuck must be positive")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	// SIGPIPE must not skip the cleanup, nor end the run: a write to an agent that has died raises it too.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	result, err := run(ctx, o)
 	if result != nil {

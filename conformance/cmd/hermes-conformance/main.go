@@ -44,7 +44,7 @@ func main() {
 }
 
 // interruptible ends its context on a signal, so that a run cleans up first. A
-// closed pipe counts, as with "| head". A second Ctrl-C ends the process.
+// second Ctrl-C ends the process. A closed stdout, as with "| head", does not.
 func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
