@@ -26,6 +26,11 @@ type Fatal string
 
 func (f Fatal) Error() string { return string(f) }
 
+// limit, as the cause of a context's end, is the time that a message should name.
+type limit time.Duration
+
+func (l limit) Error() string { return "no answer within " + time.Duration(l).String() }
+
 // Call makes one request. Its error is a [spec.Refusal], an [Unsupported], a
 // [Fatal], or else describes a hang, a crash or a violation.
 func (p *Process) Call(ctx context.Context, op protocol.Op, params, result any) error {
@@ -42,7 +47,11 @@ func (p *Process) Call(ctx context.Context, op protocol.Op, params, result any) 
 		if n := p.unfinished.Load(); n > 0 {
 			hint = fmt.Sprintf("; %d bytes have come without the newline that ends a response", n)
 		}
-		return fmt.Errorf("the adapter did not answer %s within %s%s", op, time.Since(began).Round(100*time.Millisecond), hint)
+		waited := time.Since(began).Round(100 * time.Millisecond)
+		if stated, ok := errors.AsType[limit](context.Cause(ctx)); ok {
+			waited = time.Duration(stated)
+		}
+		return fmt.Errorf("the adapter did not answer %s within %s%s", op, waited, hint)
 	case <-p.silent:
 	}
 	select {
@@ -139,8 +148,8 @@ func (p *Process) readResponses() {
 	})
 	for lines.Scan() {
 		line := bytes.TrimSpace(lines.Bytes())
-		// Half an answer is what a crash leaves, and is reported as that.
-		if len(line) == 0 || cutShort && line[0] == '{' && !json.Valid(line) {
+		// Half an answer is what a crash or our own kill leaves, and is reported as that.
+		if len(line) == 0 || cutShort && (p.killed.Load() || line[0] == '{' && !json.Valid(line)) {
 			continue
 		}
 		if err := p.deliver(line); err != nil {

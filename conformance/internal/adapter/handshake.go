@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // Handshake greets the adapter, and returns its answer with the defaults filled
 // in. areas are those that the suite knows.
-func (p *Process) Handshake(ctx context.Context, areas []string) (protocol.Handshake, error) {
+func (p *Process) Handshake(ctx context.Context, wait time.Duration, areas []string) (protocol.Handshake, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, wait, limit(wait))
+	defer cancel()
 	var h protocol.Handshake
 	if err := p.Call(ctx, protocol.OpHandshake, protocol.HandshakeParams{Protocol: protocol.Version}, &h); err != nil {
 		return h, err

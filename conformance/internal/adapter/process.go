@@ -40,6 +40,7 @@ type Process struct {
 	writing               sync.Mutex
 	// unfinished is the length of the line that is being read.
 	unfinished atomic.Int64
+	killed     atomic.Bool
 
 	exited chan struct{}
 	// silent is closed when no further answer can come.
@@ -136,6 +137,7 @@ func (p *Process) Log() string { return p.stderr.String() }
 
 // Kill ends the process and all that it started.
 func (p *Process) Kill() {
+	p.killed.Store(true)
 	proctree.Kill(p.cmd.Process.Pid, p.tag)
 	<-p.exited
 	<-p.silent

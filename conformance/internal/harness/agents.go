@@ -60,9 +60,7 @@ func (h *Harness) launch(ctx context.Context, l spec.Launch) (*agent, error) {
 	h.mu.Unlock()
 	h.note(a.name, "launch%s", h.describeSettings(l.Env))
 
-	ctx, cancel := context.WithTimeout(ctx, h.config.Scaled(handshakeWait))
-	defer cancel()
-	a.handshake, err = process.Handshake(ctx, spec.Areas())
+	a.handshake, err = process.Handshake(ctx, h.config.Scaled(handshakeWait), spec.Areas())
 	return a, err
 }
 
