@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -127,6 +129,10 @@ func (b *bench) crowd(ctx context.Context, h home, size int, lookup, sweep *line
 		return err
 	}
 	for range b.rounds {
+		// With its memory of the container, the reference would list nothing.
+		if err := os.RemoveAll(filepath.Join(b.home(h.profile), ".sandbox-state")); err != nil {
+			return err
+		}
 		if err := b.with(ctx, b.subjects[0], h.profile, func(ctx context.Context, s session) error {
 			return lookup.time(reference, func() error { return s.open(ctx) })
 		}, noReaper); err != nil {

@@ -54,8 +54,10 @@ func newProfile() profile { return profile("hc-" + dockercli.Random()) }
 
 func (p profile) filter() string { return "label=hermes-profile=" + string(p) }
 
+func (b *bench) home(p profile) string { return filepath.Join(b.dir, "profiles", string(p)) }
+
 func (b *bench) environ(p profile, settings ...string) ([]string, error) {
-	home := filepath.Join(b.dir, "profiles", string(p))
+	home := b.home(p)
 	// With no bound folder, no container leaves files that only root can remove.
 	return slices.Concat(b.docker.AgentEnviron(home, b.image), []string{
 		"TERMINAL_CONTAINER_PERSISTENT=false", "TMPDIR=" + b.dir, "PYTHONPYCACHEPREFIX=" + filepath.Join(b.dir, "pycache"),

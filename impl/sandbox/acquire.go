@@ -23,6 +23,33 @@ const (
 	namePollTime = 100 * time.Millisecond
 )
 
+// connect returns a sandbox on a running container for the plan.
+func (m *Manager) connect(ctx context.Context, p plan) (*Sandbox, error) {
+	unlock, err := m.lock(ctx, p.identity)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	// Labels never change and nothing beats a running container, so the last one
+	// needs no lookup while it runs. Its shell starts while the engine is asked.
+	if last := p.lastContainer(); last != "" {
+		s := newSandbox(m, p, last)
+		if s.examine(ctx) == stateRunning {
+			return s, nil
+		}
+		s.disconnect()
+	}
+	id, reused, err := m.acquire(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	s := newSandbox(m, p, id)
+	if reused {
+		s.examine(ctx)
+	}
+	return s, nil
+}
+
 // acquire returns a running container for the plan, and whether it existed
 // before. The caller holds the task's lock.
 func (m *Manager) acquire(ctx context.Context, p plan) (id string, reused bool, err error) {

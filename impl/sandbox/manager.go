@@ -125,18 +125,9 @@ func (m *Manager) attach(ctx context.Context, cfg config.Config, task string) (*
 		return nil, err
 	}
 	m.sweepOnce(cfg)
-	unlock, err := m.lock(ctx, p.identity)
+	s, err := m.connect(ctx, p)
 	if err != nil {
 		return nil, err
-	}
-	id, reused, err := m.acquire(ctx, p)
-	unlock()
-	if err != nil {
-		return nil, err
-	}
-	s := newSandbox(m, p, id)
-	if reused {
-		s.warnings = s.checkDrift(ctx)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

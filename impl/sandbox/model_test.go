@@ -69,12 +69,14 @@ type model struct {
 	owners map[string]owner
 	// hidden has the owners whose containers a fault has kept from an open.
 	hidden map[owner]bool
+	// last has the container that each lasting owner opened last.
+	last map[owner]string
 	// fault is the CLI command that fails just now.
 	fault string
 }
 
 func newModel(home string) *model {
-	m := &model{world: makeWorld(home, engine.Options{Quota: true}), owners: map[string]owner{}, hidden: map[owner]bool{}}
+	m := &model{world: makeWorld(home, engine.Options{Quota: true}), owners: map[string]owner{}, hidden: map[owner]bool{}, last: map[owner]string{}}
 	m.cfg.OrphanReaper, m.cfg.ContainerPersistent = false, false
 	for _, state := range []string{"running", "exited"} {
 		m.plant("a_b", state, "hermes-agent=0")
@@ -116,6 +118,9 @@ func (m *model) open(t *rapid.T) {
 	a, task := m.draw(t)
 	o := a.owner(task)
 	var best []string
+	if !a.private && m.want[m.last[o]] == "running" && m.fault != "inspect" {
+		best = []string{m.last[o]}
+	}
 	for _, state := range []string{"running", "paused", "exited"} {
 		if len(best) == 0 && !a.private && m.fault != "ps" {
 			best = m.owned(o, state)
@@ -144,9 +149,10 @@ func (m *model) open(t *rapid.T) {
 		t.Fatalf("got %s, not one of %v", s.ContainerID(), best)
 	case len(best) == 0 && m.want[s.ContainerID()] != "":
 		t.Fatalf("adopted %s, which is not the task's", s.ContainerID())
-	case m.fault == "ps":
+	case m.fault == "ps" && len(best) == 0:
 		m.hidden[o] = true
 	}
+	m.last[o] = s.ContainerID()
 	a.holds[task], m.owners[s.ContainerID()], m.want[s.ContainerID()] = s.ContainerID(), o, "running"
 }
 

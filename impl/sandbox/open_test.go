@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,6 +27,7 @@ var _ = Describe("Open", func() {
 				HaveKeyWithValue("hermes-profile", profile),
 				HaveKeyWithValue("hermes-task-id", label)))
 			Expect(filepath.Glob(filepath.Join(w.cfg.SandboxDir, "docker", folder, "*"))).To(HaveExactElements(HaveSuffix("/home"), HaveSuffix("/workspace")))
+			w.forget()
 			Expect(w.open(id).ContainerID()).To(Equal(container))
 		},
 		Entry(nil, "plain-name_1.0", "plain-name_1.0", "plain-name_1.0"),
@@ -71,6 +73,62 @@ var _ = Describe("Open", func() {
 		Entry(nil, "hermes-task-digest=other"), Entry(nil, "hermes-home-digest=other"), Entry(nil, "hermes-private=1"),
 	)
 
+	Describe("with a container that an earlier process used", func() {
+		var last string
+		BeforeEach(func(ctx SpecContext) {
+			m := w.manager()
+			s, err := m.Open(ctx, task)
+			Expect(err).NotTo(HaveOccurred())
+			last = s.ContainerID()
+			m.Shutdown()
+		})
+
+		It("starts its shell without waiting for the engine's answer", func() {
+			earlier := len(w.called("exec"))
+			w.setHook(func(c call) (int, bool) {
+				defer GinkgoRecover()
+				if slices.Contains(c.args, "inspect") {
+					Eventually(w.called).WithArguments("exec").Should(HaveLen(earlier + 1))
+				}
+				return 0, false
+			})
+
+			Expect(w.open("t").ContainerID()).To(Equal(last))
+			Expect(w.called("exec")[earlier:]).To(HaveExactElements(ContainSubstring(last)))
+		})
+
+		DescribeTable("finds it when one way to ask fails", func(word string) {
+			w.setHook(failing("busy", word))
+			Expect(w.open("t").ContainerID()).To(Equal(last))
+		}, Entry(nil, "ps"), Entry(nil, "inspect"))
+
+		It("ends that shell, and prefers a running container, once it has stopped", func() {
+			w.docker("kill", last)
+			better := w.plant("t", "running")
+			ended := make(chan struct{})
+			w.setHook(func(c call) (int, bool) {
+				guess := c.args[0] == "exec" && slices.Contains(c.args, last)
+				if guess {
+					<-c.ctx.Done()
+					close(ended)
+				}
+				return 0, guess
+			})
+
+			Expect(w.open("t").ContainerID()).To(Equal(better))
+			Expect(ended).To(BeClosed())
+		})
+
+		It("passes no damaged memory of it to the CLI", func() {
+			files, _ := filepath.Glob(filepath.Join(w.cfg.Home, ".sandbox-state", "*.last"))
+			Expect(files).To(HaveLen(1))
+			Expect(os.WriteFile(files[0], []byte("--privileged\x00/root\x00/"), 0o600)).To(Succeed())
+
+			Expect(w.open("t").ContainerID()).To(Equal(last))
+			Expect(w.called("")).NotTo(ContainElement(ContainSubstring("--privileged")))
+		})
+	})
+
 	It("gives a subagent the default task's sandbox", func(ctx SpecContext) {
 		m := w.manager()
 		parent, err := m.Open(ctx, sandbox.Task{ID: sandbox.DefaultTask})
@@ -93,6 +151,7 @@ var _ = Describe("Open", func() {
 
 	It("adopts a container whose maker died before it was listed", func() {
 		first := w.open("t").ContainerID()
+		w.forget()
 		w.cfg.OrphanReaper = false
 		w.setHook(func(c call) (int, bool) { w.setHook(nil); return 0, c.args[0] == "ps" })
 		Expect(w.open("t").ContainerID()).To(Equal(first))
@@ -101,6 +160,7 @@ var _ = Describe("Open", func() {
 	It("makes a container when the listing fails, or the old one does not start", func() {
 		old := w.plant("t", "exited")
 		for _, h := range []hook{failing("oops", "start", old), failing("oops", "ps")} {
+			w.forget()
 			w.setHook(h)
 			Expect(w.open("t").ContainerID()).NotTo(Equal(old))
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/impl/internal/shell"
 )
 
-// driftLimit bounds an inspection that can only lead to a warning.
-const driftLimit = 5 * time.Second
+// examineLimit bounds an inspection that an open can do without.
+const examineLimit = 5 * time.Second
 
 // Sandbox is an open handle on a task's container. If the container is paused,
 // stopped or removed, the next command resumes, restarts or replaces it.
@@ -59,18 +59,19 @@ func (s *Sandbox) ContainerID() string {
 // Warnings say how a reused container differs from the settings.
 func (s *Sandbox) Warnings() []string { return slices.Clone(s.warnings) }
 
-func (s *Sandbox) checkDrift(ctx context.Context) []string {
-	found, err := s.manager.engine.inspect(ctx, driftLimit, s.ContainerID())
+// examine notes the warnings about a reused container, and returns its state,
+// or "" if the engine does not tell.
+func (s *Sandbox) examine(ctx context.Context) string {
+	found, err := s.manager.engine.inspect(ctx, examineLimit, s.ContainerID())
 	if err != nil {
-		s.manager.log.DebugContext(ctx, "could not compare the container with the settings", "error", err)
-		return nil
+		s.manager.log.DebugContext(ctx, "could not inspect a container to reuse", "error", err)
+		return ""
 	}
-	differences := s.plan.drift(found[0])
-	if len(differences) == 0 {
-		return nil
+	if differences := s.plan.drift(found[0]); len(differences) > 0 {
+		s.warnings = []string{fmt.Sprintf("container %s differs from the settings: %s. Remove it to apply them.",
+			short(s.ContainerID()), strings.Join(differences, "; "))}
 	}
-	return []string{fmt.Sprintf("container %s differs from the settings: %s. Remove it to apply them.",
-		short(s.ContainerID()), strings.Join(differences, "; "))}
+	return parseState(found[0].State.Status)
 }
 
 // startShell starts in /, because the container's own directory may have gone.

@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -13,10 +15,10 @@ import (
 )
 
 const (
-	// stateDir, in the home, holds each task's lock and working directory. No
+	// stateDir, in the home, holds each task's lock and lastFile. No
 	// container has it mounted.
 	stateDir = ".sandbox-state"
-	// lockLimit outlasts eight processes ahead that each meet a hung call.
+	// lockLimit outlasts several processes ahead that each meet a hung call.
 	lockLimit = 3 * time.Minute
 	lockPoll  = 10 * time.Millisecond
 )
@@ -45,22 +47,40 @@ func (m *Manager) lock(ctx context.Context, id identity) (unlock func(), err err
 	return func() { _ = file.Close() }, nil
 }
 
-// dirFile remembers the working directory for the next process. It holds the
-// container, the configured directory and the current one, parted by NULs.
-func (p plan) dirFile() string { return filepath.Join(p.home, stateDir, digest(p.task)+".cwd") }
+// lastFile is what a process leaves for the next: the container, the configured
+// directory and the current one, parted by NULs.
+func (p plan) lastFile() string {
+	return filepath.Join(p.home, stateDir, digest(p.home, p.profile, p.task)+".last")
+}
 
 func (p plan) dirPrefix(container string) string { return container + "\x00" + p.dir + "\x00" }
 
-// loadDir returns the directory that the last process left, if it still applies.
-func (p plan) loadDir(container string) string {
+func (p plan) readLast() string {
 	if p.private {
-		return p.dir
+		return ""
 	}
-	saved, _ := os.ReadFile(p.dirFile())
-	if dir, ok := strings.CutPrefix(string(saved), p.dirPrefix(container)); ok {
+	saved, _ := os.ReadFile(p.lastFile())
+	return string(saved)
+}
+
+// lastContainer returns the id of the container that the last process used, or "".
+func (p plan) lastContainer() string {
+	id, _, _ := strings.Cut(p.readLast(), "\x00")
+	if raw, err := hex.DecodeString(id); err != nil || len(raw) != sha256.Size {
+		return ""
+	}
+	return id
+}
+
+// loadDir returns the directory that the last process left, if it still applies.
+// Otherwise it starts the record anew.
+func (p plan) loadDir(container string) string {
+	if dir, ok := strings.CutPrefix(p.readLast(), p.dirPrefix(container)); ok {
 		return dir
 	}
-	_ = os.Remove(p.dirFile())
+	if p.saveDir(container, p.dir) != nil {
+		_ = os.Remove(p.lastFile())
+	}
 	return p.dir
 }
 
@@ -68,13 +88,13 @@ func (p plan) saveDir(container, dir string) error {
 	if p.private {
 		return nil
 	}
-	draft, err := os.CreateTemp(filepath.Dir(p.dirFile()), "cwd-")
+	draft, err := os.CreateTemp(filepath.Dir(p.lastFile()), "draft-")
 	if err != nil {
 		return err
 	}
 	_, err = draft.WriteString(p.dirPrefix(container) + dir)
 	if err = errors.Join(err, draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), p.dirFile())
+		err = os.Rename(draft.Name(), p.lastFile())
 	}
 	if err != nil {
 		_ = os.Remove(draft.Name())

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -131,6 +132,12 @@ func (w *world) open(task string) *sandbox.Sandbox {
 	Expect(err).NotTo(HaveOccurred())
 	Expect(m.Settle(context.Background())).To(Succeed())
 	return s
+}
+
+// forget makes the next process look for its container by the labels.
+func (w *world) forget() {
+	GinkgoHelper()
+	Expect(os.RemoveAll(w.cfg.Home + "/.sandbox-state")).To(Succeed())
 }
 
 // docker runs the CLI behind the manager's back.

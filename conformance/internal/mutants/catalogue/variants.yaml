@@ -75,6 +75,14 @@
       old: m.sweepOnce(cfg)
       new: m.sweepOnce(cfg); _ = m.Settle(ctx)
 
+- name: labels-alone
+  difference: It remembers no container between processes, so every open goes by a listing.
+  areas: [label, reuse, identity]
+  edits:
+    - in: sandbox/acquire.go
+      old: last != "" {
+      new: false && last != "" {
+
 - name: extra-labels
   difference: Its containers have further labels, some of them named like the three.
   areas: [label, reuse, identity]
@@ -128,13 +136,15 @@
       old: 'Transport: protocol.TransportCLI,'
       new: 'Transport: protocol.TransportCLI, NeedsShell: true,'
     - in: sandbox/manager.go
-      old: s := newSandbox(m, p, id)
+      old: m.mu.Lock() defer m.mu.Unlock() m.open[task] = s
       new: |
-        s := newSandbox(m, p, id)
-        if said, err := m.engine.call(ctx, patientLimit, "exec", id, "bash", "-c", "echo $((6 * 7))"); said != "42\n" {
+        if said, err := m.engine.call(ctx, patientLimit, "exec", s.ContainerID(), "bash", "-c", "echo $((6 * 7))"); said != "42\n" {
           m.close(ctx, s)
           return nil, errors.Join(errors.New("the container's shell does not work"), err)
         }
+        m.mu.Lock()
+        defer m.mu.Unlock()
+        m.open[task] = s
 
 - name: api-client
   difference: It shares no code with the reference, uses the Engine API and no CLI, and tears down in the background.

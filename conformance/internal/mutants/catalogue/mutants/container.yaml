@@ -124,6 +124,6 @@
   bug: The open succeeds although no daemon answers.
   caught-by: [container.no-daemon]
   edits:
-    - in: sandbox/manager.go
-      old: unlock() if err != nil {
-      new: unlock(); if err != nil && !errors.Is(err, ErrNoDaemon) {
+    - in: sandbox/acquire.go
+      old: m.acquire(ctx, p) if err != nil {
+      new: m.acquire(ctx, p); if err != nil && !errors.Is(err, ErrNoDaemon) {

@@ -34,6 +34,9 @@
     - in: sandbox/identity.go
       old: labelTask + "=" + sanitize(task)
       new: labelTask + "=" + task
+    - in: sandbox/acquire.go
+      old: last != "" {
+      new: false && last != "" {
 
 - name: label-64
   bug: Labels are cut to 64 characters.

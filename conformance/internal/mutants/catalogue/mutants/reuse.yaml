@@ -5,6 +5,9 @@
     - in: sandbox/engine.go
       old: 'case stateRunning: return nil'
       new: 'case stateRunning: verb = "restart"'
+    - in: sandbox/acquire.go
+      old: last != "" {
+      new: false && last != "" {
 
 - name: lookup-omits-stopped
   bug: The listing lacks --all.
@@ -131,9 +134,10 @@
   caught-by: [reuse.labels-only.image]
   edits:
     - in: sandbox/manager.go
-      old: s.warnings = s.checkDrift(ctx)
+      old: s, err := m.connect(ctx, p)
       new: |
-        if len(s.checkDrift(ctx)) > 0 && m.teardown(ctx, id) == nil {
+        s, err := m.connect(ctx, p)
+        if err == nil && len(s.warnings) > 0 && m.teardown(ctx, s.ContainerID()) == nil {
           s.disconnect()
           return m.attach(ctx, cfg, task)
         }
