@@ -5,6 +5,7 @@
 # make dist      release archives and checksums, in dist/
 # make mutants   proves that every contract can fail
 # make variants  proves that sound implementations do not
+# make fuzz      each fuzz target for 30 s; FUZZ=5m lengthens that
 # make soak      ten minutes of abuse on a private daemon; SOAK=2m shortens it
 # make bench     the speed of the reference; HERMES=DIR or ADAPTER='…' adds a column
 
@@ -14,11 +15,12 @@ BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERS
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 PYTHON_SOURCES := conformance/internal/hermes/hermes_adapter.py $(wildcard docs/examples/*.py)
 SOAK ?= 10m
+FUZZ ?= 30s
 
 # What to judge or measure in place of, or beside, the reference.
 TARGET := $(if $(HERMES),--hermes '$(HERMES)' $(if $(PYTHON),--python '$(PYTHON)'),$(if $(ADAPTER),-- $(ADAPTER)))
 
-.PHONY: build test e2e lint dist mutants variants soak bench clean
+.PHONY: build test e2e lint dist mutants variants fuzz soak bench clean
 
 build:
 	$(BUILD) -o bin/ $(COMMANDS)
@@ -49,6 +51,13 @@ dist:
 
 mutants variants:
 	go run ./conformance/internal/mutants/cmd/prove $@
+
+fuzz:
+	set -e; for file in $$(find . -name fuzz_test.go); do \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$file); do \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ) $${file%/*}; \
+		done; \
+	done
 
 soak:
 	go run ./e2e/soak -duration $(SOAK)

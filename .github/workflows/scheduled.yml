@@ -10,7 +10,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [mutants, variants]
+        target: [mutants, variants, fuzz]
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -131,8 +132,8 @@ func (p *Process) violate(err error) error {
 	return err
 }
 
-func (p *Process) readResponses() {
-	lines := bufio.NewScanner(p.stdout)
+func (p *Process) readResponses(stdout io.Reader) {
+	lines := bufio.NewScanner(stdout)
 	lines.Buffer(nil, protocol.MaxLine+1)
 	cutShort := false
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {

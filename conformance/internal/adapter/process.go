@@ -101,7 +101,7 @@ func spawn(work func()) <-chan struct{} {
 func (p *Process) watch() {
 	defer close(p.silent)
 	logged := spawn(func() { _, _ = io.Copy(&p.stderr, p.errout) })
-	answered := spawn(p.readResponses)
+	answered := spawn(func() { p.readResponses(p.stdout) })
 	go func() {
 		_ = p.cmd.Wait()
 		close(p.exited)
