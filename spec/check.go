@@ -7,6 +7,7 @@ package spec
 import (
 	"slices"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 )
@@ -51,8 +52,9 @@ type Needs struct {
 	CLI bool
 	// EntryPoint, Tool and CloseWay must be declared in the handshake.
 	EntryPoint, Tool, CloseWay string
-	// Patience is set when the check mostly waits, so it is best started early.
-	Patience bool
+	// Patience is how long a check that mostly waits may do so. The longest are
+	// best started first.
+	Patience time.Duration
 }
 
 // Checks returns the whole catalogue, area by area.
@@ -130,7 +132,8 @@ func shell(n *Needs)       { n.Shell = true }
 func fakeEngine(n *Needs)  { n.Fake = true }
 func quotaEngine(n *Needs) { n.Fake, n.Quota = true, true }
 func commandLine(n *Needs) { n.CLI = true }
-func patience(n *Needs)    { n.Patience = true }
+
+func patience(wait time.Duration) need { return func(n *Needs) { n.Patience = wait } }
 
 func entryPoint(name string) need { return func(n *Needs) { n.EntryPoint = name } }
 func tool(name string) need       { return func(n *Needs) { n.Tool = name } }

@@ -155,7 +155,7 @@ func expectGracefulStop(w *world, sandbox *container) {
 func exitContracts(c *catalogue) {
 	c.contract("cleanup.exit-waits", Core, test("test_cleanup_uses_subprocess_run_not_detached_shell"),
 		"With a stop that takes up to 10 s, an opt-out container is gone when the process has exited. Nothing is left to a detached child.").
-		needing(patience).
+		needing(patience(slowStop)).
 		check(func(w *world) {
 			a := w.agent(optOut())
 			sandbox := a.sandbox(task)
@@ -167,7 +167,7 @@ func exitContracts(c *catalogue) {
 		})
 
 	c.contract("cleanup.exit-bounded", Core, observed,
-		"With a stop that hangs, exit takes at most 20 s per sandbox. The container may remain.").needing(patience).
+		"With a stop that hangs, exit takes at most 20 s per sandbox. The container may remain.").needing(patience(exitBound)).
 		check(func(w *world) {
 			a := w.agent(optOut())
 			sandbox := a.sandbox(task)

@@ -244,7 +244,7 @@ func lifecycleKeys() []key {
 		{name: keyReaper, value: fixed(false), effective: reaps(false), byDefault: reaps(true)},
 		{name: keyLifetime, value: fixed(1000), effective: reapsAfter(2000 * time.Second), byDefault: reapsAfter(defaultThreshold)},
 		{
-			name: "timeout", value: fixed(3), needs: []need{shell, patience},
+			name: "timeout", value: fixed(3), needs: []need{shell},
 			effective: func(_ *world, s *session) {
 				result := s.open().exec(protocol.ExecParams{Command: "sleep 20"})
 				Expect(result.Status).To(equal("a 20 s command to end with the status", timedOut))

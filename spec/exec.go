@@ -115,7 +115,7 @@ func (s *session) overrun(command string) protocol.ExecResult {
 func timeoutContracts(c *catalogue) {
 	c.contract("exec.timeout", Core, manual("Terminal Backend Configuration"),
 		"A command past its timeout returns status 124 and what it had printed, and the sandbox still works.").
-		needing(shell, patience).
+		needing(shell).
 		check(func(w *world) {
 			s := w.agent().open(task)
 
@@ -126,7 +126,7 @@ func timeoutContracts(c *catalogue) {
 		})
 
 	c.contract("exec.timeout-kills", Hardened, observed,
-		"The whole process tree of a timed-out command ends. Earlier background jobs live on.").needing(shell, patience).
+		"The whole process tree of a timed-out command ends. Earlier background jobs live on.").needing(shell).
 		check(func(w *world) {
 			const earlier, child, stubborn, foreground job = "86003", "86004", "86005", "86006"
 			s := w.agent().open(task)

@@ -26,7 +26,7 @@ func leakContracts(c *catalogue) {
 	}
 
 	closeThenExit := c.contract("leak.close-then-exit", Hardened, observed,
-		"A close followed at once by exit still completes a slow teardown.").needing(patience)
+		"A close followed at once by exit still completes a slow teardown.").needing(patience(stageWait))
 	for _, t := range teardowns() {
 		closeThenExit.when(t.name, func(w *world) {
 			s, sandbox := t.open(w)

@@ -8,7 +8,7 @@ import (
 
 func raceContracts(c *catalogue) {
 	c.contract("race.open", Hardened, observed, "Eight processes that open one task at once all succeed, on one container.").
-		needing(patience).
+		needing(patience(rivalWait)).
 		check(func(w *world) {
 			var sessions []*session
 			for range 8 {
@@ -44,7 +44,7 @@ func raceContracts(c *catalogue) {
 		})
 
 	c.contract("race.force-reopen", Hardened, observed,
-		"An open straight after a forced close gets a working container, not the dying one.").needing(patience).
+		"An open straight after a forced close gets a working container, not the dying one.").needing(patience(stageWait)).
 		check(func(w *world) {
 			s := w.agent().open(task)
 			dying := s.container()

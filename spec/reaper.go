@@ -157,7 +157,7 @@ func sweepFaultContracts(c *catalogue) {
 	}
 
 	bounded := c.contract("reaper.bounded", Core, observed,
-		"One hung inspect or removal delays the open by less than 45 s.").needing(patience)
+		"One hung inspect or removal delays the open by less than 45 s.").needing(patience(openBound))
 	for _, verb := range []Verb{Inspect, Remove} {
 		bounded.when(string(verb), func(w *world) {
 			stuck := w.oldOrphan()
@@ -196,7 +196,7 @@ func sweepCountContracts(c *catalogue) {
 
 		w.spares(late)
 	})
-	once.needing(patience).when("parallel-opens", func(w *world) {
+	once.needing(patience(rivalWait)).when("parallel-opens", func(w *world) {
 		early := w.oldOrphan()
 		removal := w.hold(Remove, early)
 		a := w.agent()

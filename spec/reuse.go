@@ -115,7 +115,7 @@ func lookupFaultContracts(c *catalogue) {
 		})
 
 	bounded := c.contract("reuse.bounded", Core, observed,
-		"When every listing hangs, or the start does, the caller has a working sandbox within 45 s.").needing(patience)
+		"When every listing hangs, or the start does, the caller has a working sandbox within 45 s.").needing(patience(openBound))
 	bounded.when("listing", func(w *world) {
 		w.hold(List, nil)
 		Expect(w.agent().sandboxWithin(openBound, task)).To(beIn(running))
@@ -235,7 +235,7 @@ func sharingContracts(c *catalogue) {
 
 	// Opt-out mode takes the lookup away, which leaves the process's own bookkeeping.
 	onePerProcess := c.contract("reuse.one-per-process", Core, observed,
-		"Parallel opens of one task in one process give one container.").needing(patience)
+		"Parallel opens of one task in one process give one container.").needing(patience(rivalWait))
 	for _, mode := range modes() {
 		onePerProcess.when(mode.name, func(w *world) {
 			a := w.agent(mode.settings)

@@ -114,7 +114,7 @@ func (s *session) container() *container {
 // askContainer works where a shell is kept open and a command causes no call.
 // The engine puts the id in the host name, and in the source of /etc/hostname.
 func (s *session) askContainer() string {
-	output := s.run("cat /proc/self/mountinfo /etc/hostname")
+	output := s.run("cat /proc/self/mountinfo /proc/sys/kernel/hostname")
 	for _, call := range s.a.w.calls(0, Exec) {
 		if call.Container != "" && strings.Contains(output, short(call.Container)) {
 			return call.Container

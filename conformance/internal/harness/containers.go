@@ -19,7 +19,7 @@ import (
 func (h *Harness) Plant(ctx context.Context, p spec.Plant) (string, error) {
 	id, err := h.Engine.Create(ctx, h.Name(p.Name), map[string]any{
 		"Image": h.config.Image, "Entrypoint": []string{"sleep"}, "Cmd": []string{"infinity"},
-		"Labels":     h.Mark(p.Labels),
+		"Labels": h.Mark(p.Labels), "NetworkDisabled": true,
 		"HostConfig": map[string]any{"Init": true, "NetworkMode": "none"},
 	})
 	h.note(suite, "plant %s %s", short(id), describeLabels(p.Labels))

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -72,19 +73,20 @@ func deal(checks []spec.Check, shard *report.Shard) []spec.Check {
 }
 
 // order returns the indexes of the checks in the seed's order. Those that mostly
-// wait come early, each followed by a few that keep the cores busy meanwhile.
+// wait come early, longest first, each followed by a few that keep the cores busy meanwhile.
 func order(checks []spec.Check, seed int64) []int {
 	var patient, busy []int
 	for _, i := range rand.New(rand.NewPCG(uint64(seed), 0)).Perm(len(checks)) {
-		if checks[i].Needs.Patience {
+		if checks[i].Needs.Patience > 0 {
 			patient = append(patient, i)
 		} else {
 			busy = append(busy, i)
 		}
 	}
+	slices.SortStableFunc(patient, func(a, b int) int { return cmp.Compare(checks[b].Needs.Patience, checks[a].Needs.Patience) })
 	var all []int
-	for _, i := range patient {
-		n := min(len(busy), len(checks)/(2*len(patient)))
+	for place, i := range patient {
+		n := min(len(busy), place)
 		all, busy = append(append(all, i), busy[:n]...), busy[n:]
 	}
 	return append(all, busy...)

@@ -36,6 +36,7 @@ type Run struct {
 	daemon    *daemon.Daemon
 	stage     *stage.Stage
 	handshake protocol.Handshake
+	workers   worker.Pool
 	numbers   atomic.Int64
 }
 
@@ -174,7 +175,7 @@ func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
 		if r.options.Keep {
 			job.KeepDir = filepath.Join(r.stage.KeepDir(), c.ID)
 		}
-		result = worker.Run(ctx, job)
+		result = r.workers.Run(ctx, job)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -226,6 +227,7 @@ func (r *Run) Report(results []report.Check) *report.Report {
 
 // Close removes all that the run made.
 func (r *Run) Close(ctx context.Context) error {
+	r.workers.Close()
 	if r.stage == nil {
 		return nil
 	}

@@ -109,6 +109,11 @@ func unplug(config map[string]any) bool {
 	}
 	host["NetworkMode"] = "none"
 	delete(config, "NetworkingConfig")
+	// Even the network "none" makes the daemon run a hook, which is nearly half of a
+	// start. Without it there is no hosts file, so one that asks for names keeps it.
+	if text(config["Hostname"]) == "" && len(array(host["ExtraHosts"])) == 0 {
+		config["NetworkDisabled"] = true
+	}
 	return true
 }
 
@@ -123,6 +128,9 @@ func (t *Tap) Network(id, actual string) string {
 func (t *Tap) showAskedNetwork(id string, description map[string]any) {
 	if host := object(description["HostConfig"]); host != nil {
 		host["NetworkMode"] = t.Network(id, text(host["NetworkMode"]))
+	}
+	if t.own(id).unplugged {
+		delete(object(description["Config"]), "NetworkDisabled")
 	}
 }
 

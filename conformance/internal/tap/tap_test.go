@@ -124,6 +124,14 @@ var _ = Describe("the tap", func() {
 			Expect(network(direct, chosen)).To(Equal("bridge"))
 		})
 
+		It("spares the daemon its network hook, unless the container asks for names", func() {
+			usual, named, withHost := through.run(), through.run("--hostname", "box"), through.run("--add-host", "db:10.0.0.1")
+
+			Expect(direct.docker("inspect", usual)).To(ContainSubstring("NetworkDisabled"))
+			Expect(through.docker("inspect", usual)).NotTo(ContainSubstring("NetworkDisabled"))
+			Expect(direct.docker("inspect", named, withHost)).NotTo(ContainSubstring("NetworkDisabled"))
+		})
+
 		It("refuses whatever else of the host or the engine", func() {
 			outside := GinkgoT().TempDir()
 			Expect(os.Symlink(outside, filepath.Join(dir, "link"))).To(Succeed())

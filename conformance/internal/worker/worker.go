@@ -1,5 +1,5 @@
-// Package worker runs one check in a process of its own. Ginkgo runs one suite
-// per process, and a process each also keeps a crash from spreading.
+// Package worker runs checks in processes of their own, one at a time in each.
+// Ginkgo runs one spec at a time in a process, and a crash then stays with its check.
 package worker
 
 import (
@@ -25,7 +25,7 @@ import (
 const (
 	// argument, as a process's only one, makes it a worker.
 	argument = "-hermes-conformance-worker"
-	// resultFD carries the Result, since Ginkgo writes to stdout.
+	// resultFD carries each Result, since Ginkgo writes to stdout.
 	resultFD = 3
 	// checkWait ends a check whose steps are each in time but never stop.
 	checkWait   = 6 * time.Minute
@@ -50,30 +50,48 @@ type Result struct {
 	Fatal string
 }
 
-// Main does the job on stdin and exits, if the process was started as a worker.
+// Main does the jobs on stdin and exits, if the process was started as a worker.
 // Otherwise it returns.
 func Main() {
 	if len(os.Args) != 2 || os.Args[1] != argument {
 		return
 	}
 	syscall.CloseOnExec(resultFD)
-	result, err := work(os.Stdin)
-	if err == nil {
-		err = json.NewEncoder(os.NewFile(resultFD, "result")).Encode(result)
-	}
-	if err != nil {
+	if err := serve(os.Stdin, os.NewFile(resultFD, "results")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(report.StatusError)
 	}
 	os.Exit(0)
 }
 
-func work(in io.Reader) (Result, error) {
-	var job Job
-	if err := json.NewDecoder(in).Decode(&job); err != nil {
-		return Result{}, fmt.Errorf("reading the job: %w", err)
-	}
+func serve(in io.Reader, out io.Writer) error {
+	// The end of stdin means that the run is over or interrupted, or its process killed.
+	jobs, abandoned := make(chan Job), make(chan struct{})
+	go func() {
+		defer close(jobs)
+		defer close(abandoned)
+		for decoder := json.NewDecoder(in); ; {
+			var job Job
+			if decoder.Decode(&job) != nil {
+				return
+			}
+			jobs <- job
+		}
+	}()
 	checks := spec.Checks()
+	for job := range jobs {
+		result, err := work(job, checks, abandoned)
+		if err == nil {
+			err = json.NewEncoder(out).Encode(result)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func work(job Job, checks []spec.Check, abandoned <-chan struct{}) (Result, error) {
 	index := slices.IndexFunc(checks, func(c spec.Check) bool { return c.ID == job.Check })
 	if index < 0 {
 		return Result{}, fmt.Errorf("there is no check %q", job.Check)
@@ -83,12 +101,6 @@ func work(in io.Reader) (Result, error) {
 		return Result{}, fmt.Errorf("preparing the check: %w", err)
 	}
 
-	// The end of stdin means that the run was interrupted, or its process killed.
-	abandoned := make(chan struct{})
-	go func() {
-		_, _ = io.Copy(io.Discard, in)
-		close(abandoned)
-	}()
 	finished := make(chan types.SpecReport, 1)
 	go func() { finished <- runSpec(job, checks[index], h) }()
 	var ran types.SpecReport
@@ -118,7 +130,7 @@ type quietT struct{}
 func (quietT) Fail() {}
 
 func runSpec(job Job, check spec.Check, h *harness.Harness) (ran types.SpecReport) {
-	// In a user's test binary, their own specs were registered at import.
+	// This drops the last check, and the specs that a user's test binary registered at import.
 	globals.Reset()
 	gomega.RegisterFailHandler(ginkgo.Fail)
 	check.Register(h)
