@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 func ignored(where, name, meant string) string {
@@ -50,22 +52,5 @@ func isKeyVariable(name string) bool {
 // isNear allows two edits, or one in a short word.
 func isNear(got, want string) bool {
 	allowed := min(2, len(want)/3)
-	if len(got) > len(want)+allowed {
-		return false
-	}
-	row := make([]int, len(want)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(got) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(want) {
-			if got[i] != want[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(want)] <= allowed
+	return len(got) <= len(want)+allowed && levenshtein.ComputeDistance(got, want) <= allowed
 }

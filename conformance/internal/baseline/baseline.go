@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
@@ -133,27 +134,9 @@ func nearest(word string, candidates []string) (best string, ok bool) {
 		if max(len(word)-len(candidate), len(candidate)-len(word)) >= least {
 			continue
 		}
-		if d := distance(strings.ToLower(word), candidate); d < least {
+		if d := levenshtein.ComputeDistance(strings.ToLower(word), candidate); d < least {
 			best, least = candidate, d
 		}
 	}
 	return best, best != ""
-}
-
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
