@@ -2,6 +2,7 @@ package spec
 
 import (
 	"syscall"
+	"time"
 
 	. "github.com/onsi/gomega"
 
@@ -182,8 +183,11 @@ func idleContract(c *catalogue) {
 		sandbox := a.sandbox(task)
 
 		sweepAway(w, 2)
-		a.sweepIdle()
 
-		Expect(sandbox).To(beUntouched())
+		// An agent that gets the unit wrong ends that control at once, so it is no clock.
+		Consistently(func() *container {
+			a.sweepIdle()
+			return sandbox
+		}).WithContext(w.ctx).WithTimeout(time.Second).WithPolling(8 * enginePoll).Should(beUntouched())
 	})
 }

@@ -221,3 +221,19 @@
     - in: sandbox/drift.go
       old: c.HostConfig.Memory >> 20
       new: c.HostConfig.Memory / 1e6
+
+- name: remembered-is-not-compared
+  bug: An open that takes the container that it remembers gives no warnings.
+  caught-by: [reuse.drift-warning.mount]
+  edits:
+    - in: sandbox/acquire.go
+      old: if s.examine(ctx) == stateRunning {
+      new: if s.examine(ctx) == stateRunning { s.warnings = nil
+
+- name: remembered-per-home
+  bug: All the tasks of a home share one remembered container.
+  caught-by: [reuse.by-task]
+  edits:
+    - in: sandbox/store.go
+      old: digest(p.home, p.profile, p.task)+".last"
+      new: digest(p.home, p.profile)+".last"
