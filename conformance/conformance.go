@@ -21,10 +21,10 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/cliproxy/relay"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/render"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim/relay"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/worker"
 )
 

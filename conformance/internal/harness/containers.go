@@ -11,7 +11,7 @@ import (
 
 	"github.com/docker/go-units"
 
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/dockerapi"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
@@ -61,7 +61,7 @@ func (h *Harness) Inject(f spec.Fault) spec.Trap {
 func (h *Harness) Inspect(ctx context.Context, id string) (*spec.Container, error) {
 	var raw json.RawMessage
 	err := h.Engine.Do(ctx, http.MethodGet, "/containers/"+id+"/json", nil, &raw)
-	if daemon.IsNotFound(err) {
+	if dockerapi.IsNotFound(err) {
 		return nil, nil
 	}
 	var i inspection

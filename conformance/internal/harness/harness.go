@@ -15,8 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/cliproxy"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/dockerapi"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/tap"
 	"github.com/hermes-conformance/hermes-conformance/fakes/engine"
 	"github.com/hermes-conformance/hermes-conformance/fakes/idp"
@@ -38,7 +38,7 @@ type Config struct {
 	BinDir            string
 	Image, OtherImage string
 	// Daemon and DockerCLI, the real command, are empty on the fake engine.
-	Daemon       *daemon.Address
+	Daemon       *dockerapi.Address
 	DockerCLI    string
 	TimeoutScale float64
 }
@@ -60,7 +60,7 @@ type Harness struct {
 	config    Config
 	socketDir string
 	began     time.Time
-	commands  *shim.Server
+	commands  *cliproxy.Server
 	// unplug stops the tap's server, and closers the other servers.
 	unplug  func()
 	closers []func()
@@ -92,7 +92,7 @@ func New(config Config, number int, needs spec.Needs) (*Harness, error) {
 		return nil, err
 	}
 	h.Tap = tap.New(options)
-	if h.commands, err = shim.Listen(h.socketDir, config.DockerCLI, h.noteFailedCommand); err != nil {
+	if h.commands, err = cliproxy.Listen(h.socketDir, config.DockerCLI, h.noteFailedCommand); err != nil {
 		return nil, err
 	}
 	h.unplug, err = serve(filepath.Join(h.socketDir, engineSocket), h.Tap)
@@ -100,9 +100,9 @@ func New(config Config, number int, needs spec.Needs) (*Harness, error) {
 }
 
 // connect returns a client of the real engine, or of a new fake one.
-func (h *Harness) connect(needs spec.Needs, images map[string]string) (*daemon.Client, error) {
+func (h *Harness) connect(needs spec.Needs, images map[string]string) (*dockerapi.Client, error) {
 	if h.config.Daemon != nil {
-		return daemon.NewClient(*h.config.Daemon)
+		return dockerapi.NewClient(*h.config.Daemon)
 	}
 	options := engine.Options{Images: []string{h.config.Image, h.config.OtherImage}, Quota: needs.Quota}
 	if needs.Quota {
@@ -115,7 +115,7 @@ func (h *Harness) connect(needs spec.Needs, images map[string]string) (*daemon.C
 		return nil, err
 	}
 	h.closers = append(h.closers, fake.Close, stop)
-	return daemon.NewClient(daemon.Address{Host: "unix://" + socket})
+	return dockerapi.NewClient(dockerapi.Address{Host: "unix://" + socket})
 }
 
 func serve(socket string, handler http.Handler) (stop func(), err error) {
@@ -173,7 +173,7 @@ func (h *Harness) Stop() {
 // remove is left to the end of the run, which has more means and reports it.
 func (h *Harness) Remove(ctx context.Context) {
 	if h.config.Daemon != nil {
-		_ = h.Engine.RemoveContainers(ctx, daemon.CheckLabel, h.Check)
+		_ = h.Engine.RemoveContainers(ctx, dockerapi.CheckLabel, h.Check)
 	}
 	for _, stop := range h.closers {
 		stop()

@@ -13,11 +13,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/dockerapi"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/fixtures"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/harness"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/hermes"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/stage"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/worker"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
@@ -33,8 +33,8 @@ type Run struct {
 
 	options   Options
 	baseline  *baseline.File
-	daemon    *daemon.Daemon
-	stage     *stage.Stage
+	daemon    *dockerapi.Daemon
+	fixtures  *fixtures.Set
 	handshake protocol.Handshake
 	workers   worker.Pool
 	numbers   atomic.Int64
@@ -90,42 +90,42 @@ var errInterrupted = errors.New("interrupted")
 
 // Steps returns what must succeed, in order, before the first check.
 func (r *Run) Steps() []Step {
-	folders, adapter := Step{"work folder", r.openStage}, Step{"adapter", r.meetAdapter}
+	folders, adapter := Step{"work folder", r.openFixtures}, Step{"adapter", r.meetAdapter}
 	if r.options.Engine == Fake {
 		return []Step{folders, adapter}
 	}
 	return []Step{
 		{"daemon", r.findDaemon},
-		{"docker CLI", func(context.Context) (string, error) { return daemon.FindCLI() }},
+		{"docker CLI", func(context.Context) (string, error) { return dockerapi.FindCLI() }},
 		folders,
 		{"test image", func(ctx context.Context) (string, error) {
-			return r.stage.Config.Image, r.stage.Images(ctx, r.options.Log)
+			return r.fixtures.Config.Image, r.fixtures.Images(ctx, r.options.Log)
 		}},
 		{"bind mount", func(ctx context.Context) (string, error) {
-			return "the daemon sees the work folder", r.stage.TryMount(ctx)
+			return "the daemon sees the work folder", r.fixtures.TryMount(ctx)
 		}},
 		adapter,
 	}
 }
 
 func (r *Run) findDaemon(ctx context.Context) (found string, err error) {
-	if r.daemon, err = daemon.Find(ctx); err != nil {
+	if r.daemon, err = dockerapi.Find(ctx); err != nil {
 		return "", err
 	}
 	r.Header.Engine.Version = r.daemon.Version
 	return "Docker " + r.daemon.Version + " at " + r.daemon.Address.Host, nil
 }
 
-func (r *Run) openStage(ctx context.Context) (found string, err error) {
+func (r *Run) openFixtures(ctx context.Context) (found string, err error) {
 	o := r.options
-	if r.stage, err = stage.Open(ctx, stage.Options{Daemon: r.daemon, Image: o.Image, WorkDir: o.WorkDir, Log: o.Log}); err != nil {
+	if r.fixtures, err = fixtures.Open(ctx, fixtures.Options{Daemon: r.daemon, Image: o.Image, WorkDir: o.WorkDir, Log: o.Log}); err != nil {
 		return "", err
 	}
-	return filepath.Dir(r.stage.Config.WorkDir), nil
+	return filepath.Dir(r.fixtures.Config.WorkDir), nil
 }
 
 func (r *Run) meetAdapter(ctx context.Context) (found string, err error) {
-	o, config := r.options, &r.stage.Config
+	o, config := r.options, &r.fixtures.Config
 	config.TimeoutScale = o.TimeoutScale
 	if config.Env, config.Secrets, err = parseEnv(o.Env); err != nil {
 		return "", err
@@ -171,9 +171,9 @@ func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
 	began := time.Now()
 	var result worker.Result
 	if result.Check.Outcome, result.Check.Reason = excuse(c, r.handshake, r.options.Engine); result.Check.Outcome == "" {
-		job := worker.Job{Config: r.stage.Config, Check: c.ID, Number: int(r.numbers.Add(1)), Seed: r.options.Seed}
+		job := worker.Job{Config: r.fixtures.Config, Check: c.ID, Number: int(r.numbers.Add(1)), Seed: r.options.Seed}
 		if r.options.Keep {
-			job.KeepDir = filepath.Join(r.stage.KeepDir(), c.ID)
+			job.KeepDir = filepath.Join(r.fixtures.KeepDir(), c.ID)
 		}
 		result = r.workers.Run(ctx, job)
 	}
@@ -228,8 +228,8 @@ func (r *Run) Report(results []report.Check) *report.Report {
 // Close removes all that the run made.
 func (r *Run) Close(ctx context.Context) error {
 	r.workers.Close()
-	if r.stage == nil {
+	if r.fixtures == nil {
 		return nil
 	}
-	return r.stage.Close(ctx)
+	return r.fixtures.Close(ctx)
 }

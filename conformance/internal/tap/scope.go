@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/dockerapi"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
@@ -28,21 +28,23 @@ type owned struct {
 func (t *Tap) Mark(labels map[string]string) map[string]string {
 	marked := map[string]string{}
 	maps.Copy(marked, labels)
-	marked[daemon.RunLabel], marked[daemon.CheckLabel] = t.Run, t.Check
+	marked[dockerapi.RunLabel], marked[dockerapi.CheckLabel] = t.Run, t.Check
 	return marked
 }
 
 // Name returns the engine's name for what the implementation calls name. Each
 // check has names of its own, so a fixed one meets no other container.
-func (t *Tap) Name(name string) string { return daemon.Prefix(t.Check) + strings.TrimPrefix(name, "/") }
+func (t *Tap) Name(name string) string {
+	return dockerapi.Prefix(t.Check) + strings.TrimPrefix(name, "/")
+}
 
 func (t *Tap) unprefix(body []byte) []byte {
-	return bytes.ReplaceAll(body, []byte(daemon.Prefix(t.Check)), nil)
+	return bytes.ReplaceAll(body, []byte(dockerapi.Prefix(t.Check)), nil)
 }
 
 func unmark(labels any) {
-	delete(object(labels), daemon.RunLabel)
-	delete(object(labels), daemon.CheckLabel)
+	delete(object(labels), dockerapi.RunLabel)
+	delete(object(labels), dockerapi.CheckLabel)
 }
 
 // update changes the record of a container, which it makes if need be.
@@ -78,7 +80,7 @@ func (t *Tap) resolve(reference string) *owned {
 			Config struct{ Labels map[string]string }
 		}
 		err := t.Engine.Do(t.life, http.MethodGet, "/containers/"+url.PathEscape(candidate)+"/json", nil, &found)
-		if err == nil && found.Config.Labels[daemon.CheckLabel] == t.Check {
+		if err == nil && found.Config.Labels[dockerapi.CheckLabel] == t.Check {
 			return new(t.own(found.ID))
 		}
 	}
@@ -110,7 +112,7 @@ func (t *Tap) scopeFilters(x *exchange) (names []string) {
 
 	names = filters["name"]
 	delete(filters, "name")
-	filters["label"] = append(filters["label"], daemon.CheckLabel+"="+t.Check)
+	filters["label"] = append(filters["label"], dockerapi.CheckLabel+"="+t.Check)
 	encoded, _ := json.Marshal(filters)
 	x.setQuery("filters", string(encoded))
 	return names

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/dockerapi"
 	"github.com/hermes-conformance/hermes-conformance/fakes/engine"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 )
@@ -26,7 +26,7 @@ const maxBody = 16 << 20
 
 // Options describe the check that a Tap serves.
 type Options struct {
-	Engine *daemon.Client
+	Engine *dockerapi.Client
 	// Run and Check are the values of the labels that mark its containers.
 	Run, Check string
 	// Dir is the only folder that can be mounted. Its path has no links.

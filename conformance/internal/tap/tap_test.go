@@ -13,7 +13,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/daemon"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/dockerapi"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/tap"
 	"github.com/hermes-conformance/hermes-conformance/fakes/cli"
 	"github.com/hermes-conformance/hermes-conformance/fakes/engine"
@@ -54,8 +54,8 @@ func (e endpoint) refusal(args ...string) string {
 	return output
 }
 
-func (e endpoint) client() *daemon.Client {
-	client, err := daemon.NewClient(daemon.Address{Host: string(e)})
+func (e endpoint) client() *dockerapi.Client {
+	client, err := dockerapi.NewClient(dockerapi.Address{Host: string(e)})
 	Expect(err).NotTo(HaveOccurred())
 	return client
 }

@@ -1,9 +1,9 @@
-// Package daemon is the suite's own line to a Docker engine: it finds the
+// Package dockerapi is the suite's own line to a Docker engine: it finds the
 // user's daemon, makes the test images, and removes what a run made.
 //
 // It speaks plain HTTP because the suite's binary also plays the docker command,
 // thousands of times in a run, and an SDK would slow every start.
-package daemon
+package dockerapi
 
 import (
 	"bytes"

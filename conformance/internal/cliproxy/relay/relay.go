@@ -1,6 +1,6 @@
 // Package relay is all that runs when the suite's binary is started as docker or
 // podman. It hands the command line and the standard streams to the check's own
-// process (see package shim), and exits as it is told.
+// process (see package cliproxy), and exits as it is told.
 //
 // A run starts thousands of these. The package imports next to nothing, so Go
 // initializes it before the rest of the binary, which on Linux then never is.

@@ -1,7 +1,7 @@
-// Package shim is the docker and podman on an adapter's PATH. Those processes
+// Package cliproxy is the docker and podman on an adapter's PATH. Those processes
 // only relay (see package relay): the check's own process records each command
 // line, and then runs the fake CLI for it or sends it on to the real docker.
-package shim
+package cliproxy
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/shim/relay"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/cliproxy/relay"
 	"github.com/hermes-conformance/hermes-conformance/fakes/cli"
 )
 

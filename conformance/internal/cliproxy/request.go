@@ -1,4 +1,4 @@
-package shim
+package cliproxy
 
 import (
 	"bufio"
