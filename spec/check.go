@@ -13,7 +13,7 @@ import (
 )
 
 // Revision counts the releases that added checks.
-const Revision = 1
+const Revision = 2
 
 // Level says how much an implementation promises.
 type Level string
@@ -36,7 +36,10 @@ type Check struct {
 	Source    string
 	// Since is the Revision that added the check.
 	Since int
-	Needs Needs
+	// From is the first edition that makes the promise. Until, if set, is the
+	// first that no longer does, and Successor the contract that replaces it.
+	From, Until, Successor string
+	Needs                  Needs
 
 	body func(*world)
 }
@@ -50,15 +53,20 @@ type Needs struct {
 	Fake, Quota bool
 	// CLI is set when the check is about the docker or podman command.
 	CLI bool
-	// EntryPoint, Tool and CloseWay must be declared in the handshake.
-	EntryPoint, Tool, CloseWay string
+	// EntryPoint, Tool, CloseWay and Feature must be declared in the handshake.
+	EntryPoint, Tool, CloseWay, Feature string
 	// Patience is how long a check that mostly waits may do so. The longest are
 	// best started first.
 	Patience time.Duration
 }
 
-// Checks returns the whole catalogue, area by area.
+// Checks returns the checks of revision 1. [Catalogue] has them all.
 func Checks() []Check {
+	return slices.DeleteFunc(Catalogue(), func(c Check) bool { return c.Since > 1 })
+}
+
+// Catalogue returns every check of every edition, area by area.
+func Catalogue() []Check {
 	var c catalogue
 	for _, area := range []func(*catalogue){
 		labelContracts,
@@ -102,7 +110,7 @@ func test(name string) string      { return "test: " + name }
 func (c *catalogue) contract(id string, level Level, source, statement string) contract {
 	area, _, _ := strings.Cut(id, ".")
 	return contract{c, Check{
-		Contract: id, Area: area, Level: level, Statement: statement, Source: source, Since: 1,
+		Contract: id, Area: area, Level: level, Statement: statement, Source: source, Since: 1, From: firstEdition,
 	}}
 }
 
@@ -139,7 +147,7 @@ func entryPoint(name string) need { return func(n *Needs) { n.EntryPoint = name 
 func tool(name string) need       { return func(n *Needs) { n.Tool = name } }
 func closeWay(name string) need   { return func(n *Needs) { n.CloseWay = name } }
 
-// Areas returns the names of the areas, in the order of the catalogue.
+// Areas returns the names of the areas of revision 1, in the order of the catalogue.
 func Areas() []string {
 	var areas []string
 	for _, c := range Checks() {

@@ -59,6 +59,8 @@ type Facts struct {
 	Shell bool
 	// TimeoutScale stretches the suite's waits, but no contract's bound.
 	TimeoutScale float64
+	// Raw and Sessions say that the adapter declares those features.
+	Raw, Sessions bool
 }
 
 // Launch describes an adapter process.

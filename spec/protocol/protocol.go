@@ -78,9 +78,23 @@ const (
 	TransportAPI = "api"
 )
 
+// The optional features. An adapter gets the fields of a feature only if its
+// handshake declares it.
+const (
+	// FeatureRaw is ExecParams.Raw.
+	FeatureRaw = "raw"
+	// FeatureSessions is Session.Plain, Session.Parent and OpenParams.Cwd.
+	FeatureSessions = "sessions"
+	// FeatureInsecureFlag is ServeParams.Insecure.
+	FeatureInsecureFlag = "insecure-flag"
+)
+
 // HandshakeParams opens every conversation.
 type HandshakeParams struct {
 	Protocol int `json:"protocol"`
+	// Edition is the value of --edition, if it was given: a Hermes release such
+	// as "0.18.1", a series such as "0.18", which means its newest, or "latest".
+	Edition string `json:"edition,omitempty"`
 }
 
 // Handshake describes an implementation. The first three fields are required.
@@ -102,6 +116,13 @@ type Handshake struct {
 	// NeedsShell says that an open depends on the output of a command, which
 	// only a real daemon can give.
 	NeedsShell bool `json:"needs_shell,omitempty"`
+	// Edition is the Hermes release whose promises the implementation makes. The
+	// default is 0.15.1.
+	Edition string `json:"edition,omitempty"`
+	// Features are the optional features that it has.
+	Features []string `json:"features,omitempty"`
+	// Commit names the revision of its source, for reports.
+	Commit string `json:"commit,omitempty"`
 }
 
 // StartParams makes the process load its settings as an entry point does. It
@@ -118,6 +139,12 @@ type Session struct {
 	// Subagent is false for a task of its own, and true for a caller that
 	// shares its parent's sandbox.
 	Subagent bool `json:"subagent"`
+	// Plain marks an ordinary chat, whose id is Task. Unlike a task of its own it
+	// does not ask for a sandbox to itself: the implementation chooses.
+	Plain bool `json:"plain,omitempty"`
+	// Parent is the plain session that started a subagent. Without it the parent
+	// is the task "default".
+	Parent string `json:"parent,omitempty"`
 }
 
 // OpenParams asks for a session's sandbox, as the first use of a tool does.
@@ -127,6 +154,8 @@ type OpenParams struct {
 	// Forward names variables that the agent registers before the open, as it
 	// does for a skill.
 	Forward []string `json:"forward,omitempty"`
+	// Cwd is the host folder that the user has attached to a plain session.
+	Cwd string `json:"cwd,omitempty"`
 }
 
 // OpenResult carries what the implementation warned of during the open.
@@ -134,13 +163,16 @@ type OpenResult struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// ExecParams runs a bash command in a sandbox that is open.
+// ExecParams runs a bash command in a sandbox that is open, as the terminal tool does.
 type ExecParams struct {
 	Session
 	Command string `json:"command"`
 	Stdin   []byte `json:"stdin,omitempty"`
 	// TimeoutSeconds of 0 leaves the configured timeout in force.
 	TimeoutSeconds int `json:"timeout_seconds,omitempty"`
+	// Raw goes below the terminal tool, to the sandbox itself: for stdin, "&",
+	// exact bytes, and the suite's own observations.
+	Raw bool `json:"raw,omitempty"`
 }
 
 // ExecResult is a command's outcome. A status other than 0 is no error.
@@ -184,6 +216,8 @@ type ServeParams struct {
 	Provider *Provider `json:"provider,omitempty"`
 	// Marker is the id of a session that /api/sessions must then list.
 	Marker string `json:"marker"`
+	// Insecure is the command line's --insecure.
+	Insecure bool `json:"insecure,omitempty"`
 }
 
 // Provider is an OpenID Connect issuer on loopback.

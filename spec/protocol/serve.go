@@ -17,6 +17,9 @@ import (
 type Adapter struct {
 	// Handshake needs no Protocol: Serve fills it in.
 	Handshake Handshake
+	// Greet, if set, answers in place of Handshake, for an implementation that
+	// follows the edition that it is asked for.
+	Greet func(context.Context, HandshakeParams) (Handshake, error)
 
 	Start     func(context.Context, StartParams) error
 	Turn      func(context.Context) error
@@ -88,8 +91,7 @@ func (a Adapter) answer(ctx context.Context, req Request) Response {
 func (a Adapter) dispatch(ctx context.Context, req Request) (any, error) {
 	switch req.Op {
 	case OpHandshake:
-		a.Handshake.Protocol = Version
-		return a.Handshake, nil
+		return query(ctx, req, a.greet)
 	case OpStart:
 		return command(ctx, req, a.Start)
 	case OpTurn:
@@ -113,6 +115,14 @@ func (a Adapter) dispatch(ctx context.Context, req Request) (any, error) {
 	default:
 		return nil, absent(req)
 	}
+}
+
+func (a Adapter) greet(ctx context.Context, p HandshakeParams) (h Handshake, err error) {
+	if h = a.Handshake; a.Greet != nil {
+		h, err = a.Greet(ctx, p)
+	}
+	h.Protocol = Version
+	return h, err
 }
 
 func absent(req Request) error {

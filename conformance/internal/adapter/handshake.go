@@ -8,16 +8,17 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermes-conformance/hermes-conformance/spec"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // Handshake greets the adapter, and returns its answer with the defaults filled
-// in. areas are those that the suite knows.
-func (p *Process) Handshake(ctx context.Context, wait time.Duration, areas []string) (protocol.Handshake, error) {
+// in. edition is the one to ask for, if any.
+func (p *Process) Handshake(ctx context.Context, wait time.Duration, edition string) (protocol.Handshake, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, wait, limit(wait))
 	defer cancel()
 	var h protocol.Handshake
-	if err := p.Call(ctx, protocol.OpHandshake, protocol.HandshakeParams{Protocol: protocol.Version}, &h); err != nil {
+	if err := p.Call(ctx, protocol.OpHandshake, protocol.HandshakeParams{Protocol: protocol.Version, Edition: edition}, &h); err != nil {
 		return h, err
 	}
 	switch {
@@ -29,13 +30,18 @@ func (p *Process) Handshake(ctx context.Context, wait time.Duration, areas []str
 		return h, errors.New(`the adapter's handshake needs a "name" and a "version"`)
 	}
 	h.Name, h.Version = clip(h.Name, maxQuote), clip(h.Version, maxQuote)
+	h.Edition, h.Commit = clip(h.Edition, maxQuote), clip(h.Commit, maxQuote)
 
+	var areas []string
+	for _, c := range spec.Catalogue() {
+		areas = append(areas, c.Area)
+	}
 	var transport []string
 	if h.Transport != "" {
 		transport = []string{h.Transport}
 	}
 	err := errors.Join(
-		choose("areas", &h.Areas, areas, "label", "reuse", "cleanup", "reaper", "identity", "race", "leak"),
+		choose("areas", &h.Areas, append(slices.Compact(areas), "session"), "label", "reuse", "cleanup", "reaper", "identity", "race", "leak"),
 		choose("entry_points", &h.EntryPoints, []string{protocol.EntryCLI, protocol.EntryGateway}, protocol.EntryCLI),
 		choose("tools", &h.Tools, []string{protocol.ToolTerminal, protocol.ToolFile}, protocol.ToolTerminal),
 		choose("close_ways", &h.CloseWays, []string{protocol.WayClose, protocol.WayAgent, protocol.WayTurn}, protocol.WayClose),

@@ -60,7 +60,7 @@ func (h *Harness) launch(ctx context.Context, l spec.Launch) (*agent, error) {
 	h.mu.Unlock()
 	h.note(a.name, "launch%s", h.describeSettings(l.Env))
 
-	a.handshake, err = process.Handshake(ctx, h.config.Scaled(handshakeWait), spec.Areas())
+	a.handshake, err = process.Handshake(ctx, h.config.Scaled(handshakeWait), h.config.Edition)
 	return a, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,6 +42,9 @@ type Config struct {
 	Daemon       *dockerapi.Address
 	DockerCLI    string
 	TimeoutScale float64
+	// Edition is what each handshake asks for, and Features what the first one declared.
+	Edition  string
+	Features []string
 }
 
 // Scaled stretches one of the suite's own waits.
@@ -134,6 +138,8 @@ func (h *Harness) Facts() spec.Facts {
 		Dir: h.Dir, Image: h.config.Image, OtherImage: h.config.OtherImage,
 		Podman: filepath.Join(h.config.BinDir, "podman"),
 		Shell:  h.config.Daemon != nil, TimeoutScale: h.config.TimeoutScale,
+		Raw:      slices.Contains(h.config.Features, protocol.FeatureRaw),
+		Sessions: slices.Contains(h.config.Features, protocol.FeatureSessions),
 	}
 }
 

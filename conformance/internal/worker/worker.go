@@ -78,7 +78,7 @@ func serve(in io.Reader, out io.Writer) error {
 			jobs <- job
 		}
 	}()
-	checks := spec.Checks()
+	checks := spec.Catalogue()
 	for job := range jobs {
 		result, err := work(job, checks, abandoned)
 		if err == nil {
