@@ -3,6 +3,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/hermes-conformance/hermes-conformance/impl/config"
+	"github.com/hermes-conformance/hermes-conformance/impl/internal/edition"
 	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
@@ -22,13 +24,18 @@ import (
 // gets SIGINT, SIGTERM or SIGHUP. It then takes the library's exit path. version is
 // that of the calling program, for the handshake.
 func Run(ctx context.Context, version string, stdin io.Reader, stdout, stderr io.Writer) error {
+	return RunEdition(ctx, version, "", stdin, stdout, stderr)
+}
+
+// RunEdition is Run with the edition to follow if the handshake asks for none.
+func RunEdition(ctx context.Context, version, edition string, stdin io.Reader, stdout, stderr io.Writer) error {
 	// A reader that has gone must be an error, and not the end of the process.
 	pipes := make(chan os.Signal, 1)
 	signal.Notify(pipes, syscall.SIGPIPE)
 	defer signal.Stop(pipes)
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	a := &agent{version: version, log: slog.New(slog.NewTextHandler(stderr, nil)), progress: stderr}
+	a := &agent{version: version, edition: edition, log: slog.New(slog.NewTextHandler(stderr, nil)), progress: stderr}
 	defer a.shutdown()
 
 	served := make(chan error, 1)
@@ -47,7 +54,9 @@ type agent struct {
 	log      *slog.Logger
 	progress io.Writer
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// edition is settled by the handshake, before any other request.
+	edition string
 	gateway bool
 	cfg     config.Config
 	// manager is nil until the settings have been loaded.
@@ -56,16 +65,7 @@ type agent struct {
 
 func (a *agent) operations() protocol.Adapter {
 	return protocol.Adapter{
-		Handshake: protocol.Handshake{
-			Name:    "hermes-sandbox",
-			Version: a.version,
-			Areas: []string{"label", "reuse", "cleanup", "reaper", "config", "container", "exec",
-				"dashboard", "identity", "race", "leak", "recover", "secret"},
-			EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
-			Tools:       []string{protocol.ToolTerminal, protocol.ToolFile},
-			CloseWays:   []string{protocol.WayClose},
-			Transport:   protocol.TransportCLI,
-		},
+		Greet:     a.greet,
 		Start:     a.start,
 		Turn:      a.turn,
 		Open:      a.open,
@@ -77,6 +77,25 @@ func (a *agent) operations() protocol.Adapter {
 		ConfigSet: a.configSet,
 		Serve:     a.serve,
 	}
+}
+
+func (a *agent) greet(_ context.Context, p protocol.HandshakeParams) (protocol.Handshake, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.edition = cmp.Or(p.Edition, a.edition)
+	followed, err := edition.Parse(a.edition)
+	return protocol.Handshake{
+		Name:    "hermes-sandbox",
+		Version: a.version,
+		Edition: followed.Name,
+		Areas: []string{"label", "reuse", "cleanup", "reaper", "config", "container", "exec",
+			"dashboard", "identity", "race", "leak", "recover", "secret"},
+		Features:    []string{protocol.FeatureRaw},
+		EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
+		Tools:       []string{protocol.ToolTerminal, protocol.ToolFile},
+		CloseWays:   []string{protocol.WayClose},
+		Transport:   protocol.TransportCLI,
+	}, err
 }
 
 // load reads the settings. The caller holds the lock.

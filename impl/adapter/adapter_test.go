@@ -49,6 +49,13 @@ var _ = Describe("the adapter", func() {
 			return lines.Text()
 		}
 	})
+
+	DescribeTable("follows the edition of the handshake",
+		func(params, answer string) { Expect(ask("handshake", params)).To(ContainSubstring(answer)) },
+		Entry("none", `{"protocol": 1}`, `"edition":"0.15.1"`),
+		Entry("a series", `{"protocol": 1, "edition": "0.18"}`, `"edition":"0.18.2"`),
+		Entry("an unknown one", `{"protocol": 1, "edition": "9"}`, `"error":"unknown edition`),
+	)
 	const timeout = `{"key": "terminal.timeout"}`
 
 	It("loads the settings at first need, and again at a turn", func() {

@@ -18,7 +18,7 @@ func adapterCommand() *cobra.Command {
 			if cmd.Flags().Changed("task") || cmd.Flags().Changed("profile") {
 				return errors.New("the adapter takes its task from each request, and its profile from HERMES_HOME")
 			}
-			return adapter.Run(cmd.Context(), buildVersion(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			return adapter.RunEdition(cmd.Context(), buildVersion(), selectedEdition(cmd), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hermes-conformance/hermes-conformance/impl/internal/edition"
 	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
 )
 
@@ -48,9 +49,14 @@ or else ~/.hermes. Nothing is ever run on the host.`,
 		Version:       buildVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := edition.Parse(selectedEdition(cmd))
+			return err
+		},
 	}
 	root.PersistentFlags().String("task", sandbox.DefaultTask, "the task whose sandbox is meant")
 	root.PersistentFlags().String("profile", "", "the Hermes profile (default: that of the home)")
+	root.PersistentFlags().String("edition", "", "the Hermes release to behave as, such as 0.18.1, 0.18 or latest (default 0.15.1)")
 	_ = root.RegisterFlagCompletionFunc("task", completeTask) // The flag exists.
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
@@ -72,6 +78,8 @@ or else ~/.hermes. Nothing is ever run on the host.`,
 func selectedTask(cmd *cobra.Command) sandbox.Task {
 	return sandbox.Task{ID: cmd.Flag("task").Value.String()}
 }
+
+func selectedEdition(cmd *cobra.Command) string { return cmd.Flag("edition").Value.String() }
 
 // newManager loads the settings of the selected profile.
 func newManager(cmd *cobra.Command) (*sandbox.Manager, error) {
