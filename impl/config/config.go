@@ -34,6 +34,8 @@ type Config struct {
 
 	MountCwd      bool // docker_mount_cwd_to_workspace
 	RunAsHostUser bool // docker_run_as_host_user
+	// NoNetwork is the opposite of docker_network, so that its zero value is the default.
+	NoNetwork bool
 	// Cwd is empty unless cwd was set. Commands then start in DefaultCwd.
 	Cwd        string
 	SandboxDir string // sandbox_dir, absolute
@@ -45,6 +47,7 @@ type Config struct {
 	CPU      float64 // container_cpu; 0 is no limit
 	MemoryMB int     // container_memory; 0 is no limit
 	DiskMB   int     // container_disk; 0 is no limit
+	ShmSize  string  // docker_shm_size, such as "1g"; empty leaves it to the engine
 
 	Timeout  time.Duration // timeout
 	Lifetime time.Duration // lifetime_seconds
@@ -221,7 +224,11 @@ func environment(environ []string) map[string]string {
 }
 
 func fromEnvironment(env map[string]string, k key) candidate {
-	return candidate{raw: env[k.variable()], source: Source{Variable: k.variable()}}
+	value, ok := env[k.variable()]
+	if !ok {
+		return candidate{}
+	}
+	return candidate{raw: value, source: Source{Variable: k.variable()}}
 }
 
 func environmentWarnings(env map[string]string) []string {

@@ -27,6 +27,8 @@ func samples() map[string]sample {
 		"docker_extra_args":               {`["--network","none"]`, "ExtraArgs", []string{"--network", "none"}},
 		"docker_mount_cwd_to_workspace":   {"true", "MountCwd", true},
 		"docker_run_as_host_user":         {"true", "RunAsHostUser", true},
+		"docker_network":                  {"false", "NoNetwork", true},
+		"docker_shm_size":                 {"256m", "ShmSize", "256m"},
 		"cwd":                             {"/srv", "Cwd", "/srv"},
 		"sandbox_dir":                     {"/boxes", "SandboxDir", "/boxes"},
 		"docker_persist_across_processes": {"false", "PersistAcrossProcesses", false},
@@ -51,7 +53,7 @@ var _ = Describe("Load", func() {
 			HaveField("Env", BeEmpty()), HaveField("ForwardEnv", BeEmpty()), HaveField("Volumes", BeEmpty()), HaveField("ExtraArgs", BeEmpty()),
 			HaveField("MountCwd", false), HaveField("RunAsHostUser", false), HaveField("Cwd", ""), HaveField("SandboxDir", h.path("sandboxes")),
 			HaveField("PersistAcrossProcesses", true), HaveField("OrphanReaper", true), HaveField("ContainerPersistent", true),
-			HaveField("CPU", 1.0), HaveField("MemoryMB", 5120), HaveField("DiskMB", 51200),
+			HaveField("CPU", 1.0), HaveField("MemoryMB", 5120), HaveField("DiskMB", 51200), HaveField("NoNetwork", false), HaveField("ShmSize", "1g"),
 			HaveField("Timeout", 180*time.Second), HaveField("Lifetime", 300*time.Second), HaveField("Warnings", BeEmpty()),
 		))
 		Expect(values(c)).To(HaveKeyWithValue("terminal.cwd", "/root"))
@@ -104,6 +106,14 @@ var _ = Describe("Load", func() {
 		Entry(nil, ".", ""), Entry(nil, "auto", ""), Entry(nil, "cwd", ""), Entry(nil, "/root", "/root"), Entry(nil, `"~"`, "/home/me"),
 	)
 
+	DescribeTable("docker_shm_size is left to the engine", func(none string) {
+		Expect(h.load("TERMINAL_DOCKER_SHM_SIZE=" + none).ShmSize).To(BeEmpty())
+		Expect(newHome().with(".env", "TERMINAL_DOCKER_SHM_SIZE="+none).load().ShmSize).To(BeEmpty())
+		Expect(newHome().with("config.yaml", "terminal:\n  docker_shm_size: '"+none+"'").load().ShmSize).To(BeEmpty())
+		h.set("docker_shm_size", none)
+		Expect(h.load().ShmSize).To(BeEmpty())
+	}, Entry(nil, ""), Entry(nil, "0"), Entry(nil, "0m"))
+
 	It("substitutes ${NAME} in config.yaml, and keeps a reference that is unknown", func() {
 		h.with(".env", "LIMIT=9").with("config.yaml", `terminal:
   timeout: ${LIMIT}
@@ -138,6 +148,7 @@ var _ = Describe("Load", func() {
 		Entry(nil, "container_memory: 2.000", "could be 2 or 2000"),
 		Entry(nil, "container_cpu: 0,5", "number of cores"),
 		Entry(nil, "container_cpu: NaN", "number of cores"),
+		Entry(nil, "docker_shm_size: big", "not a size"),
 		Entry(nil, "timeout: 0", "from 1 to"),
 		Entry(nil, "timeout: -1", "from 1 to"),
 		Entry(nil, "timeout: 99999999999", "from 1 to"),

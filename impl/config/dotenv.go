@@ -136,7 +136,10 @@ func (f *dotenvFile) lookup(name string) (string, bool) {
 }
 
 func (f *dotenvFile) find(k key) candidate {
-	b := f.last[k.variable()]
+	b, ok := f.last[k.variable()]
+	if !ok {
+		return candidate{}
+	}
 	return candidate{raw: b.value, err: b.err, source: Source{File: f.path, Line: b.line, Variable: b.name}}
 }
 

@@ -1,12 +1,15 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/docker/go-units"
 )
 
 // field ties a key's type to its place in a Config.
@@ -99,6 +102,33 @@ func boolean(at func(*Config) *bool, initial bool) field {
 		}
 		return false, fmt.Errorf("%s is not a boolean; write true or false", quote(s))
 	})
+}
+
+func network() field {
+	f := boolean(func(c *Config) *bool { return &c.NoNetwork }, false)
+	assign := f.assign
+	f.assign = func(c *Config, raw any) error {
+		err := assign(c, raw)
+		c.NoNetwork = !c.NoNetwork
+		return err
+	}
+	f.value = func(c *Config) any { return !c.NoNetwork }
+	return f
+}
+
+// size is a size as docker run takes it. Every way to write zero gives "".
+func size(at func(*Config) *string, initial string) field {
+	f := scalar("text", at, initial, func(_ *Config, s string) (string, error) {
+		switch bytes, err := units.RAMInBytes(cmp.Or(s, "0")); {
+		case err != nil || bytes < 0:
+			return "", fmt.Errorf("%s is not a size, such as 512m or 2g", quote(s))
+		case bytes == 0:
+			return "", nil
+		}
+		return s, nil
+	})
+	f.value = func(c *Config) any { return cmp.Or(*at(c), "0") }
+	return f
 }
 
 func cores(at func(*Config) *float64, initial float64) field {

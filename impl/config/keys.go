@@ -31,6 +31,8 @@ type key struct {
 	irregular string
 	// placeholders are values that mean "not set".
 	placeholders []string
+	// emptyCounts makes an empty text a value, where it otherwise means "not set".
+	emptyCounts bool
 	// unmirrored keeps Set from copying the value to .env.
 	unmirrored bool
 }
@@ -54,6 +56,10 @@ func table() []key {
 			help: "Mount a host folder as `/workspace`: `cwd` if it is set, else the launch folder."},
 		{name: "docker_run_as_host_user", field: boolean(func(c *Config) *bool { return &c.RunAsHostUser }, false),
 			help: "Run as the caller's uid and gid."},
+		{name: "docker_network", field: network(),
+			help: "Give the container a network."},
+		{name: "docker_shm_size", field: size(func(c *Config) *string { return &c.ShmSize }, "1g"), emptyCounts: true,
+			help: "The size of `/dev/shm`. 0 or an empty text leaves it to the engine."},
 		// Hermes takes a TERMINAL_CWD in .env for a deprecated setting, and warns.
 		{name: "cwd", field: workDir(), placeholders: []string{".", "auto", "cwd"}, unmirrored: true,
 			help: "Where commands start, or the host folder to mount. `.`, `auto` and `cwd` mean not set."},
@@ -104,7 +110,7 @@ func (k key) variable() string {
 func (k key) isUnset(raw any) bool {
 	s, isText := raw.(string)
 	s = strings.TrimSpace(s)
-	return raw == nil || isText && (s == "" || slices.Contains(k.placeholders, s))
+	return raw == nil || isText && (s == "" && !k.emptyCounts || slices.Contains(k.placeholders, s))
 }
 
 func findKey(name string) (key, error) {

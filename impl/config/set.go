@@ -24,9 +24,6 @@ const (
 // JSON text. The rest of both files stays as it is. A bad value, or a file that
 // cannot be read, changes nothing. Processes may call it at the same time.
 func Set(ctx context.Context, opts Options, name, value string) error {
-	if strings.TrimSpace(value) == "" {
-		return fmt.Errorf("%s: the value is empty; unset the key to get its default", name)
-	}
 	return edit(ctx, opts, name, func(k key, c Config) (any, error) { return stored(k, c, value) })
 }
 
@@ -40,6 +37,9 @@ func Unset(ctx context.Context, opts Options, name string) error {
 // file. A ~ or ${NAME} in it stays as it was typed.
 func stored(k key, c Config, value string) (any, error) {
 	value = strings.TrimSpace(value)
+	if value == "" && !k.emptyCounts {
+		return nil, errors.New("the value is empty; unset the key to get its default")
+	}
 	if !utf8.ValidString(value) {
 		return nil, errors.New("the value is not UTF-8")
 	}
