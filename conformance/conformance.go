@@ -39,10 +39,20 @@ type Options struct {
 	Engine string
 	// Level is "core" or "hardened", the default, which includes core.
 	Level string
+	// Edition is the Hermes release whose promises are judged, such as "0.18.1",
+	// "0.18" or "latest". The default is the one that the adapter names.
+	Edition string
+	// Revision leaves out the checks that later revisions of the suite added.
+	Revision int
 	// Only and Skip are globs over the ids of checks, contracts and areas.
 	Only, Skip []string
-	// Require names areas that the adapter must declare.
-	Require []string
+	// Require names areas that the adapter must declare, and RequireFeature
+	// optional features.
+	Require, RequireFeature []string
+	// Shard is "I/N", to run every Nth check from the Ith on.
+	Shard string
+	// Seed orders the checks. The default is random.
+	Seed int64
 	// Baseline is a file of known failures.
 	Baseline string
 	// Env adds variables to the adapter's environment, as NAME or NAME=VALUE.
@@ -55,8 +65,8 @@ type Options struct {
 	Jobs int
 	// TimeoutScale multiplies the suite's own waits, but no contract's bound.
 	TimeoutScale float64
-	// JSON is a file for the report, from which the command can render the others.
-	JSON string
+	// JSON, JUnit, HTML and Markdown are files for the reports.
+	JSON, JUnit, HTML, Markdown string
 }
 
 // mainCalled guards against a test binary whose copies would each run all its
@@ -72,15 +82,25 @@ func Main() {
 }
 
 func (o Options) plan(log io.Writer) (*runner.Run, error) {
-	if err := (render.Files{JSON: o.JSON}).Check(); err != nil {
+	var shard *report.Shard
+	var err error
+	if o.Shard != "" {
+		shard, err = runner.ParseShard(o.Shard)
+	}
+	if err := errors.Join(err, o.files().Check()); err != nil {
 		return nil, err
 	}
 	return runner.New(runner.Options{
 		Command: o.Command, Hermes: o.Hermes, Python: o.Python, Engine: o.Engine, Level: o.Level,
 		Only: o.Only, Skip: o.Skip, Require: o.Require, Baseline: o.Baseline, Env: o.Env,
 		Image: o.Image, WorkDir: o.WorkDir, Keep: o.Keep, Jobs: o.Jobs, TimeoutScale: o.TimeoutScale,
+		Edition: o.Edition, Revision: o.Revision, RequireFeature: o.RequireFeature, Shard: shard, Seed: o.Seed,
 		Version: runner.Version(""), Log: log,
 	})
+}
+
+func (o Options) files() render.Files {
+	return render.Files{JSON: o.JSON, JUnit: o.JUnit, HTML: o.HTML, Markdown: o.Markdown}
 }
 
 func checkMain() error {
@@ -109,7 +129,7 @@ func skipReason(c report.Check) string {
 
 // conclude writes the report, and returns what fails the gate beside the checks.
 func (o Options) conclude(r *report.Report) error {
-	err := render.Files{JSON: o.JSON}.Write(r)
+	err := o.files().Write(r)
 	for _, objection := range r.Objections() {
 		err = errors.Join(err, errors.New(objection))
 	}

@@ -40,7 +40,7 @@ func Describe(text string, o Options) bool {
 		for _, check := range r.Checks {
 			ginkgo.It(check.ID, ginkgo.Label(check.Area, string(check.Level)), func(ctx ginkgo.SpecContext) {
 				if !slices.ContainsFunc(r.Checks, func(c spec.Check) bool { return c.ID == check.ID }) {
-					ginkgo.Skip("the adapter does not declare this way to close")
+					ginkgo.Skip("it is of another edition or shard, or about a way to close that the adapter does not declare")
 				}
 				c, err := r.Check(ctx, check)
 				must(err)

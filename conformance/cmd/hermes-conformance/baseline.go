@@ -11,6 +11,7 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
+	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
 func baselineCommand() *cobra.Command {
@@ -51,7 +52,7 @@ func updateBaseline(w io.Writer, reportPath, path string) error {
 			return err
 		}
 	}
-	changes, err := file.Update(r, runner.IDs())
+	changes, err := file.Update(r, runner.IDs(spec.Catalogue()))
 	if err != nil {
 		return err
 	}

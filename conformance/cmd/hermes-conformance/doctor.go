@@ -61,16 +61,15 @@ func (d *doctor) examine(ctx context.Context, o runner.Options) error {
 	return err
 }
 
-// takeAll stops at the first step that fails, since each needs those before it.
+// takeAll stops at the first step that fails, since the others would fail for the same cause.
 func (d *doctor) takeAll(ctx context.Context, o runner.Options) error {
 	r, err := runner.New(o)
 	if err != nil {
 		return err
 	}
-	for _, step := range r.Steps() {
-		if !d.take(ctx, step) {
-			break
-		}
+	fails := func(step runner.Step) bool { return !d.take(ctx, step) }
+	if !slices.ContainsFunc(r.Steps(), fails) {
+		_ = slices.ContainsFunc(r.AreaSteps(), fails)
 	}
 	return errors.Join(ctx.Err(), r.Close(ctx))
 }

@@ -19,10 +19,10 @@ func listCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "list",
-		Short: "List the checks, with their levels and needs",
+		Short: "List the checks, with their levels, editions and needs",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			checks, err := runner.Select(o.Level, o.Only, o.Skip)
+			checks, err := runner.Select(o)
 			if err != nil {
 				return err
 			}
@@ -31,12 +31,13 @@ func listCommand() *cobra.Command {
 			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			for _, c := range checks {
-				fmt.Fprintln(table, strings.TrimSpace(c.ID+"\t"+string(c.Level)+"\t"+strings.Join(needsOf(c), ", ")))
+				fmt.Fprintln(table, strings.TrimSpace(c.ID+"\t"+string(c.Level)+"\t"+runner.Editions(c)+"\t"+strings.Join(needsOf(c), ", ")))
 			}
 			return table.Flush()
 		},
 	}
 	addSelectionFlags(cmd, &o)
+	cmd.Flags().StringVar(&o.Edition, "edition", "", "only the checks of the Hermes `RELEASE`, such as 0.18.1, 0.18 or latest")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON array")
 	return cmd
 }
@@ -44,10 +45,15 @@ func listCommand() *cobra.Command {
 func listJSON(out io.Writer, checks []spec.Check) error {
 	var entries []map[string]any
 	for _, c := range checks {
-		entries = append(entries, map[string]any{
+		entry := map[string]any{
 			"id": c.ID, "contract": c.Contract, "area": c.Area, "level": c.Level,
 			"statement": c.Statement, "source": c.Source, "needs": needsOf(c),
-		})
+			"since": c.Since, "from": c.From, "features": append([]string{}, runner.Features(c)...),
+		}
+		if c.Until != "" {
+			entry["until"], entry["successor"] = c.Until, c.Successor
+		}
+		entries = append(entries, entry)
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
@@ -66,6 +72,7 @@ func needsOf(c spec.Check) []string {
 	add(c.Needs.EntryPoint != "", "entry point "+c.Needs.EntryPoint)
 	add(c.Needs.Tool != "", "tool "+c.Needs.Tool)
 	add(c.Needs.CloseWay != "", "close way "+c.Needs.CloseWay)
+	add(c.Needs.Feature != "", "feature "+c.Needs.Feature)
 	return needs
 }
 
@@ -76,7 +83,7 @@ func explainCommand() *cobra.Command {
 		Example: "  hermes-conformance explain cleanup.persist-noop\n  hermes-conformance explain reaper",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			checks, err := runner.Select(string(spec.Hardened), args, nil)
+			checks, err := runner.Select(runner.Options{Only: args})
 			if err != nil {
 				return err
 			}
@@ -94,7 +101,10 @@ func explain(out io.Writer, checks []spec.Check) {
 			}
 			fmt.Fprintf(out, "%s (%s)\n  %s\n  source  %s\n", c.Contract, c.Level, c.Statement, c.Source)
 		}
-		fmt.Fprintf(out, "  check   %s", c.ID)
+		fmt.Fprintf(out, "  check   %s, %s", c.ID, runner.Editions(c))
+		if c.Successor != "" {
+			fmt.Fprintf(out, ", then %s", c.Successor)
+		}
 		if needs := needsOf(c); len(needs) > 0 {
 			fmt.Fprintf(out, " (needs %s)", strings.Join(needs, ", "))
 		}

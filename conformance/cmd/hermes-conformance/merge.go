@@ -10,6 +10,7 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/render"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
+	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
 func mergeCommand() *cobra.Command {
@@ -57,7 +58,7 @@ func mergeReports(paths []string, baselinePath string) (*report.Report, error) {
 		}
 		parts = append(parts, report.Part{Name: path, Report: r})
 	}
-	ids := runner.IDs()
+	ids := runner.IDs(spec.Catalogue())
 	merged, err := report.Merge(parts, ids)
 	if err != nil || baselinePath == "" {
 		return merged, err

@@ -19,6 +19,7 @@ func addSelectionFlags(cmd *cobra.Command, o *runner.Options) {
 	flags.StringVar(&o.Level, "level", string(spec.Hardened), "`core` or hardened, which includes core")
 	flags.StringArrayVar(&o.Only, "only", nil, "only the checks, contracts or areas that match `GLOB`; repeatable")
 	flags.StringArrayVar(&o.Skip, "skip", nil, "leave out those that match `GLOB`; repeatable")
+	flags.IntVar(&o.Revision, "revision", 0, "leave out the checks that the suite added after its revision `N`")
 }
 
 func runCommand() *cobra.Command {
@@ -52,6 +53,7 @@ func runCommand() *cobra.Command {
 	addTargetFlags(flags, &o, runner.Fake)
 	addSelectionFlags(cmd, &o)
 	flags.StringArrayVar(&o.Require, "require", nil, "fail if the adapter does not declare `AREA`; repeatable")
+	flags.StringArrayVar(&o.RequireFeature, "require-feature", nil, "fail if the adapter does not declare the optional feature `NAME`; repeatable")
 	flags.IntVar(&o.Jobs, "jobs", 0, "run `N` checks at once (default: 4 per core, at most 32)")
 	flags.StringVar(&shard, "shard", "", "run part `I/N` of the checks; merge joins the reports")
 	flags.Int64Var(&o.Seed, "seed", 0, "shuffle the checks with the seed `N` (default: random)")
@@ -85,7 +87,7 @@ func runChecks(ctx context.Context, out io.Writer, r *runner.Run) (*report.Repor
 	if err := r.Prepare(ctx); err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(out, "Running %d checks with the seed %d.\n", len(r.Checks), r.Header.Seed)
+	fmt.Fprintf(out, "Running %d checks of the edition %s with the seed %d.\n", len(r.Checks), r.Header.Edition, r.Header.Seed)
 	p := newProgress(out, r)
 	defer p.clear()
 	return r.All(ctx, p.tell)

@@ -115,6 +115,20 @@ var _ = Describe("run", func() {
 		Entry("the fake engine", `,"needs_shell":true`, "reuse.adopts", report.NeedsDocker),
 	)
 
+	It("reports the edition, the features and the commit, and reruns in the same edition", func() {
+		fields := greeting + `,"edition":"0.19.0","features":["raw"],"commit":"abc123"`
+		r, path := judge(report.StatusPass, with(only("label.marker"), "declares", fields)...)
+		Expect(r.Edition).To(Equal("0.19.0"))
+		Expect(r.Implementation).To(And(HaveField("Commit", "abc123"), HaveField("Features", ConsistOf("raw"))))
+		expectValid("report.schema.json", contents(path))
+
+		r, _ = judge(report.StatusFail, with(append(only(noopCheck), "--edition", "0.16"), "forces")...)
+		Expect(r.Checks[0].Rerun).To(ContainSubstring(" --edition 0.16 "))
+
+		r, _ = judge(report.StatusPass, only("label.marker")...)
+		Expect(r.Edition).To(Equal(slices.Max(spec.Editions())))
+	})
+
 	It("fails when a required area is not declared", func() {
 		flags := append(only("label.marker", "container.hardening"), "--require", "container")
 		judge(report.StatusFail, with(flags, "declares", greeting)...)
@@ -192,8 +206,21 @@ var _ = Describe("with no daemon", func() {
 	})
 })
 
+var _ = Describe("doctor", func() {
+	doctor := []string{"doctor", "--engine", "fake"}
+
+	It("tries each declared area, and takes a broken contract for no fault", func() {
+		output := finish(report.StatusPass, with(doctor, "declares", greeting+`,"areas":["label","exec"],"edition":"0.18"`)...)
+		Expect(output).To(MatchRegexp(`edition 0.18.2\nok +label +can be judged \(label.marker: pass\)\nok +exec +`))
+	})
+
+	It("stops with one message where the adapter cannot work", func() {
+		Expect(strings.Count(finish(report.StatusError, with(doctor, "gives-up")...), "a package is missing")).To(Equal(1))
+	})
+})
+
 var _ = It("list and explain describe the catalogue", func() {
-	Expect(strings.Count(finish(0, "list"), "\n")).To(Equal(len(spec.Checks())))
-	Expect(finish(0, "list", "--only", "exec.timeout")).To(MatchRegexp(`^exec.timeout +core +real Docker\n$`))
+	Expect(strings.Count(finish(0, "list"), "\n")).To(Equal(len(spec.Catalogue())))
+	Expect(finish(0, "list", "--only", "exec.timeout")).To(MatchRegexp(`^exec.timeout +core +from 0.15.1 +real Docker\n$`))
 	Expect(finish(0, "explain", "reaper.floor")).To(ContainSubstring("at least 120 s"))
 })

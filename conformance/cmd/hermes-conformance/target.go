@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,7 @@ func addTargetFlags(flags *pflag.FlagSet, o *runner.Options, engine string) {
 	flags.SortFlags = false
 	flags.StringVar(&o.Hermes, "hermes", "", "judge the Python Hermes checkout in `DIR`, through the bundled adapter")
 	flags.StringVar(&o.Python, "python", "", "the interpreter `EXE` for --hermes (default: the checkout's .venv or venv, else python3)")
+	flags.StringVar(&o.Edition, "edition", "", "judge by the promises of the Hermes `RELEASE`, such as 0.18.1, 0.18 or latest (default: the adapter's)")
 	flags.StringVar(&o.Engine, "engine", engine, "`fake` or docker")
 	flags.StringVar(&o.Image, "image", "", "the test image `NAME` (default: made from this host's tools on Linux, else pulled)")
 	flags.StringVar(&o.WorkDir, "work-dir", "", "make the checks' folders in `DIR` (default: the temporary folder)")
@@ -34,6 +36,10 @@ func chooseTarget(cmd *cobra.Command, args []string, o *runner.Options) error {
 		return errors.New("there is no adapter command after --")
 	case cmd.Flags().Changed("hermes") && o.Hermes == "":
 		return errors.New("--hermes needs the folder of a checkout")
+	case cmd.Flags().Changed("edition") && o.Edition == "":
+		return errors.New("--edition needs a Hermes release, or latest")
+	case cmd.Flags().Changed("revision") && o.Revision == 0:
+		return errors.New("--revision must be at least 1")
 	case o.TimeoutScale == 0:
 		return errors.New("--timeout-scale must be above 0")
 	}
@@ -42,7 +48,7 @@ func chooseTarget(cmd *cobra.Command, args []string, o *runner.Options) error {
 		return nil
 	}
 	self, err := os.Executable()
-	o.Command = []string{self, referenceCommandName}
+	o.Command, o.Edition = []string{self, referenceCommandName}, cmp.Or(o.Edition, runner.Latest)
 	return err
 }
 
@@ -50,7 +56,7 @@ func chooseTarget(cmd *cobra.Command, args []string, o *runner.Options) error {
 // has no value of --env that may be a secret.
 func rerunCommand(cmd *cobra.Command, args []string, o runner.Options) func(id string) string {
 	var rest []string
-	for _, name := range []string{"engine", "hermes", "python", "image", "work-dir", "timeout-scale"} {
+	for _, name := range []string{"edition", "engine", "hermes", "python", "image", "work-dir", "timeout-scale"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed {
 			rest = append(rest, "--"+name, flag.Value.String())
 		}

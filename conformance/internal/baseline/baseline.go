@@ -89,13 +89,21 @@ func (f *File) Problems(r *report.Report, allCheckIDs []string) []string {
 				problemPrefix, f.path, e.node.Line, e.id, advice(e.id, known)))
 		}
 	}
-	for _, area := range f.areas {
-		if !slices.Contains(r.Implementation.Areas, area) {
-			problems = append(problems, fmt.Sprintf("%s%s: the adapter no longer declares the area %q; declare it again, or remove it from \"areas\"",
-				problemPrefix, f.path, area))
-		}
+	for _, area := range f.droppedAreas(r, allCheckIDs) {
+		problems = append(problems, fmt.Sprintf("%s%s: the adapter no longer declares the area %q; declare it again, or remove it from \"areas\"",
+			problemPrefix, f.path, area))
 	}
 	return problems
+}
+
+// droppedAreas are those that the adapter no longer declares, apart from the
+// areas of other editions and revisions.
+func (f *File) droppedAreas(r *report.Report, allCheckIDs []string) []string {
+	return slices.DeleteFunc(without(f.areas, r.Implementation.Areas), func(area string) bool {
+		_, inRun := r.Suite.Catalogue[area]
+		return !inRun && len(r.Suite.Catalogue) > 0 &&
+			slices.ContainsFunc(allCheckIDs, func(id string) bool { return strings.HasPrefix(id, area+".") })
+	})
 }
 
 // Apply judges a finished report, in place of any earlier baseline.

@@ -51,14 +51,15 @@ func (f *File) Update(r *report.Report, allCheckIDs []string) (Changes, error) {
 		}
 	}
 	changes.Total = len(f.entries)
-	changes.DroppedAreas = without(f.areas, r.Implementation.Areas)
+	changes.DroppedAreas = f.droppedAreas(r, allCheckIDs)
 	newAreas := without(r.Implementation.Areas, f.areas)
 	edits := slices.Concat(changes.Added, changes.Fixed, changes.Unknown, changes.DroppedAreas, newAreas)
-	if len(edits) == 0 && f.revision >= r.Suite.Revision {
+	revision := cmp.Or(r.Selection.Revision, r.Suite.Revision)
+	if len(edits) == 0 && f.revision >= revision {
 		return changes, nil
 	}
 	f.areas = append(without(f.areas, changes.DroppedAreas), newAreas...)
-	f.revision = max(f.revision, r.Suite.Revision)
+	f.revision = max(f.revision, revision)
 	f.document.FootComment = joinComments(orphaned, f.document.FootComment)
 	return changes, f.write()
 }

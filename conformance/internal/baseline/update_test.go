@@ -99,6 +99,16 @@ known_failures:
 		Expect(after).To(ContainSubstring("areas: [race, label, reuse, cleanup]\n"))
 	})
 
+	It("keeps and ignores the entries and areas of other editions and revisions", func() {
+		const before = "suite_revision: 1\nareas: [label, race]\nknown_failures: [race.open]\n"
+		r := run(check("label.marker", report.Pass))
+		r.Implementation.Areas, r.Suite.Catalogue = []string{"label"}, map[string]map[string]int{"label": {"core": 1}}
+		r.Suite.Revision, r.Selection.Revision = 2, 1
+		Expect(load(saved(before)).Problems(r, allIDs())).To(BeEmpty())
+		after, _ := updated(before, r)
+		Expect(after).To(Equal(before))
+	})
+
 	DescribeTable("refuses a report, and changes nothing", func(r *report.Report, cause string) {
 		path := saved("known_failures: [gone]")
 		Expect(load(path).Update(r, allIDs())).Error().To(MatchError(ContainSubstring(cause)))

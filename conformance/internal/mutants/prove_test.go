@@ -12,7 +12,6 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/mutants"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
-	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
 // outcomes is an adapter's results by "ENGINE CHECK". Any other check passes if
@@ -23,7 +22,7 @@ type outcomes map[string]report.Outcome
 const absent, crash report.Outcome = "absent", "crash"
 
 func (o outcomes) Run(_ context.Context, engine string, _ int, only []string) ([]report.Check, error) {
-	checks, err := runner.Select(string(spec.Hardened), only, nil)
+	checks, err := runner.Select(runner.Options{Only: only})
 	var results []report.Check
 	for _, c := range checks {
 		outcome, scripted := o[engine+" "+c.ID]

@@ -24,7 +24,7 @@ var (
 func page(w io.Writer, r *report.Report) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"visible": visible, "oneLine": oneLine, "explanation": explanation,
-		"facts": facts, "verdict": verdict, "totals": totals, "score": score, "shortfall": shortfall,
+		"facts": facts, "verdict": verdict, "totals": totals, "score": score, "claim": claim, "shortfall": shortfall,
 		"tone":     func(o report.Outcome) string { return tone(o, false) },
 		"rowTone":  func(c report.Check) string { return tone(c.Outcome, r.Status(c) != report.StatusPass) },
 		"outcomes": report.Outcomes,

@@ -43,6 +43,13 @@ func failure(c report.Check) string {
 
 func explanation(c report.Check) []fact {
 	all := []fact{{"expected", c.Expected}, {"got", c.Got}, {"reason", c.Reason}, {"baseline", c.Note}}
+	if c.Until != "" && c.Unjudged().Outcome == report.Fail {
+		ended := "Hermes ended this promise in " + c.Until
+		if c.Successor != "" {
+			ended += ", and " + c.Successor + " succeeds it"
+		}
+		all = append(all, fact{"edition", ended + ". If the change is meant, judge with --edition " + c.Until + "."})
+	}
 	return slices.DeleteFunc(all, func(f fact) bool { return f.Value == "" })
 }
 
@@ -127,7 +134,7 @@ func Summary(w io.Writer, r *report.Report) {
 	if areas := r.Areas(); len(areas) > 0 {
 		rows = [][]string{{"AREA", "CORE", "HARDENED", "CLAIM", "OTHER THAN PASS"}}
 		for _, a := range areas {
-			rows = append(rows, []string{a.Name, score(a.Core), score(a.Hardened), cmp.Or(a.Claim(), "-"), shortfall(a.Core, a.Hardened)})
+			rows = append(rows, []string{a.Name, score(a.Core), score(a.Hardened), claim(a), shortfall(a.Core, a.Hardened)})
 		}
 		text += columns(rows) + "\n"
 	}
@@ -168,10 +175,11 @@ func Comparison(w io.Writer, names []string, reports []*report.Report) int {
 		fmt.Fprintf(w, "No differences in %s.\n", plural(total, "check"))
 		return 0
 	}
-	rows := [][]string{append([]string{"CHECK"}, names...), {"(implementation)"}, {"(engine)"}}
+	rows := [][]string{append([]string{"CHECK"}, names...), {"(implementation)"}, {"(engine)"}, {"(edition)"}}
 	for _, r := range reports {
-		rows[1] = append(rows[1], clip(software(r.Implementation.Software), 60))
+		rows[1] = append(rows[1], clip(implementation(r), 80))
 		rows[2] = append(rows[2], software(r.Engine))
+		rows[3] = append(rows[3], cmp.Or(r.Edition, "0.15.1"))
 	}
 	for _, d := range differences {
 		row := []string{d.ID}

@@ -133,9 +133,16 @@ var _ = It("Comparison has a column for each report", func() {
 	Expect(b.String()).To(Equal(`CHECK             a.json         b.json
 (implementation)  my-port 0.3.0  my-port 0.3.0
 (engine)          fake 1.41      fake 1.41
+(edition)         0.15.1         0.15.1
 label.marker      pass           -
 label.truncate    pass           fail
 
 2 differences in 9 checks.
 `))
+})
+
+var _ = It("the failure of a promise that has ended names the release and the successor", func() {
+	var out strings.Builder
+	render.Failure(&out, report.Check{ID: "a.old", Outcome: report.Fail, Until: "0.18.0", Successor: "a.new"})
+	Expect(out.String()).To(ContainSubstring("ended this promise in 0.18.0, and a.new succeeds it"))
 })

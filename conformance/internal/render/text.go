@@ -3,7 +3,9 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -51,6 +53,21 @@ func plural(n int, noun string) string {
 
 func software(s report.Software) string { return strings.TrimSpace(s.Name + " " + s.Version) }
 
+func implementation(r *report.Report) string {
+	return withRemark(software(r.Implementation.Software), r.Implementation.Commit)
+}
+
+func withRemark(text, remark string) string {
+	if remark == "" {
+		return text
+	}
+	return text + " (" + remark + ")"
+}
+
+func claim(a report.Area) string {
+	return withRemark(cmp.Or(a.Claim(), "-"), strings.Join(a.ClaimedFeatures(), ", "))
+}
+
 // fact is one line of what a report says of its run.
 type fact struct{ Name, Value string }
 
@@ -60,7 +77,9 @@ func facts(r *report.Report) []fact {
 		seed = strings.Trim(fmt.Sprint(r.ShardSeeds), "[]") + " (by shard)"
 	}
 	all := []fact{
-		{"implementation", software(r.Implementation.Software)},
+		{"implementation", implementation(r)},
+		{"edition", withRemark(r.Edition, r.EditionNote)},
+		{"features", strings.Join(r.Implementation.Features, ", ")},
 		{"engine", software(r.Engine)},
 		{"suite", fmt.Sprintf("%s, revision %d", software(r.Suite.Software), r.Suite.Revision)},
 		{"selection", selection(r.Selection)},
@@ -69,7 +88,7 @@ func facts(r *report.Report) []fact {
 	for i := range all {
 		all[i].Value = oneLine(clip(all[i].Value, 500))
 	}
-	return all
+	return slices.DeleteFunc(all, func(f fact) bool { return f.Value == "" })
 }
 
 func selection(s report.Selection) string {
@@ -82,6 +101,10 @@ func selection(s report.Selection) string {
 	add("--only", s.Only)
 	add("--skip", s.Skip)
 	add("--require", s.Require)
+	add("--require-feature", s.RequireFeature)
+	if s.Revision > 0 {
+		add("--revision", []string{strconv.Itoa(s.Revision)})
+	}
 	if s.Shard != nil {
 		add("--shard", []string{fmt.Sprintf("%d/%d", s.Shard.Index, s.Shard.Count)})
 	}

@@ -19,9 +19,11 @@ type Area struct {
 
 // Level is the result of an area's checks of one level.
 type Level struct {
-	// Size is the number of checks that the suite has, selected or not.
+	// Size is the number of checks that are owed, selected or not.
 	Size   int
 	Counts Counts
+	// Features are the optional features that its checks covered.
+	Features []string
 }
 
 // Met reports whether every check of the level ran and passed.
@@ -39,6 +41,19 @@ func (a Area) Claim() string {
 	return ""
 }
 
+// ClaimedFeatures are the optional features that the area's claim includes.
+func (a Area) ClaimedFeatures() (features []string) {
+	switch a.Claim() {
+	case Hardened:
+		features = appendNew(features, a.Hardened.Features...)
+		fallthrough
+	case Core:
+		features = appendNew(features, a.Core.Features...)
+	}
+	slices.Sort(features)
+	return features
+}
+
 // Areas returns the areas that the report has checks of, in their order.
 func (r *Report) Areas() []Area {
 	var areas []Area
@@ -47,12 +62,15 @@ func (r *Report) Areas() []Area {
 		if _, ok := index[c.Area]; !ok {
 			index[c.Area] = len(areas)
 			sizes := r.Suite.Catalogue[c.Area]
-			areas = append(areas, Area{c.Area, Level{sizes[Core], Counts{}}, Level{sizes[Hardened], Counts{}}})
+			areas = append(areas, Area{c.Area, Level{Size: sizes[Core], Counts: Counts{}}, Level{Size: sizes[Hardened], Counts: Counts{}}})
 		}
-		if area := areas[index[c.Area]]; c.Level == Hardened {
-			area.Hardened.Counts[c.Outcome]++
-		} else {
-			area.Core.Counts[c.Outcome]++
+		level := &areas[index[c.Area]].Core
+		if c.Level == Hardened {
+			level = &areas[index[c.Area]].Hardened
+		}
+		if !c.Optional {
+			level.Counts[c.Outcome]++
+			level.Features = appendNew(level.Features, c.Features...)
 		}
 	}
 	return areas

@@ -17,9 +17,15 @@ const maxSize = 256 << 20
 func (r *Report) Encode(w io.Writer) error {
 	out := struct {
 		Report
-		ExitStatus int               `json:"exit_status"`
-		Claims     map[string]string `json:"claims"`
-	}{*r, r.ExitStatus(), r.Claims()}
+		ExitStatus      int                 `json:"exit_status"`
+		Claims          map[string]string   `json:"claims"`
+		ClaimedFeatures map[string][]string `json:"claimed_features,omitempty"`
+	}{*r, r.ExitStatus(), r.Claims(), map[string][]string{}}
+	for _, area := range r.Areas() {
+		if features := area.ClaimedFeatures(); len(features) > 0 {
+			out.ClaimedFeatures[area.Name] = features
+		}
+	}
 	out.Format = Format
 	out.Checks = append([]Check{}, r.Checks...)
 	out.Implementation.Areas = append([]string{}, r.Implementation.Areas...)

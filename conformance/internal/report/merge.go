@@ -101,16 +101,21 @@ func sameRun(a, b Part) error {
 func (r *Report) traits() map[string]string {
 	set := func(items []string) string { return strings.Join(slices.Sorted(slices.Values(items)), " ") }
 	return map[string]string{
-		"suite":            fmt.Sprintf("%s %s, revision %d", r.Suite.Name, r.Suite.Version, r.Suite.Revision),
-		"implementation":   r.Implementation.Name + " " + r.Implementation.Version,
-		"declared areas":   set(r.Implementation.Areas),
-		"engine":           r.Engine.Name,
-		"--level":          r.Selection.Level,
-		"--only":           set(r.Selection.Only),
-		"--skip":           set(r.Selection.Skip),
-		"--require":        set(r.Selection.Require),
-		"planned checks":   fmt.Sprint(r.Selection.Planned),
-		"number of shards": fmt.Sprint(r.Selection.Shard.Count),
+		"suite":             fmt.Sprintf("%s %s, revision %d", r.Suite.Name, r.Suite.Version, r.Suite.Revision),
+		"implementation":    r.Implementation.Name + " " + r.Implementation.Version,
+		"declared areas":    set(r.Implementation.Areas),
+		"commit":            r.Implementation.Commit,
+		"edition":           r.Edition,
+		"declared features": set(r.Implementation.Features),
+		"--revision":        fmt.Sprint(r.Selection.Revision),
+		"--require-feature": set(r.Selection.RequireFeature),
+		"engine":            r.Engine.Name,
+		"--level":           r.Selection.Level,
+		"--only":            set(r.Selection.Only),
+		"--skip":            set(r.Selection.Skip),
+		"--require":         set(r.Selection.Require),
+		"planned checks":    fmt.Sprint(r.Selection.Planned),
+		"number of shards":  fmt.Sprint(r.Selection.Shard.Count),
 	}
 }
 

@@ -22,16 +22,30 @@ const (
 	Error          Outcome = "error"
 )
 
+// Stage is the part of a check in which it failed.
+type Stage string
+
+// The stages, in order. Only a failure at the last says that the statement is false.
+const (
+	StageSetup   Stage = "setup"
+	StageControl Stage = "control"
+	StagePromise Stage = "promise"
+)
+
 // Report is the result of one run, or of the shards of one run merged.
 type Report struct {
 	Format         int            `json:"format"`
 	Suite          Suite          `json:"suite"`
 	Implementation Implementation `json:"implementation"`
-	Engine         Software       `json:"engine"`
-	Selection      Selection      `json:"selection"`
-	Seed           int64          `json:"seed"`
-	Started        time.Time      `json:"started"`
-	Seconds        float64        `json:"seconds"`
+	// Edition is the Hermes release whose promises were judged. EditionNote says
+	// why, if it is not the one that the adapter named.
+	Edition     string    `json:"edition,omitempty"`
+	EditionNote string    `json:"edition_note,omitempty"`
+	Engine      Software  `json:"engine"`
+	Selection   Selection `json:"selection"`
+	Seed        int64     `json:"seed"`
+	Started     time.Time `json:"started"`
+	Seconds     float64   `json:"seconds"`
 	// Checks are in the order of the catalogue.
 	Checks []Check `json:"checks"`
 	// Problems fail the gate without belonging to a check, such as a baseline
@@ -52,23 +66,28 @@ type Suite struct {
 	Software
 	// Revision counts the releases that added checks.
 	Revision int `json:"revision"`
-	// Catalogue is the number of checks that the suite has, by area and then
-	// by level. It tells whether a run covered a whole level.
+	// Catalogue is the number of checks that a claim takes in this edition, by
+	// area and then by level. It tells whether a run covered a whole level.
 	Catalogue map[string]map[string]int `json:"catalogue"`
 }
 
 // Implementation is what the adapter said of itself.
 type Implementation struct {
 	Software
-	Areas []string `json:"areas"`
+	Commit   string   `json:"commit,omitempty"`
+	Areas    []string `json:"areas"`
+	Features []string `json:"features,omitempty"`
 }
 
 // Selection records the flags that chose and gated the checks.
 type Selection struct {
-	Level   string   `json:"level"`
-	Only    []string `json:"only,omitempty"`
-	Skip    []string `json:"skip,omitempty"`
-	Require []string `json:"require,omitempty"`
+	Level          string   `json:"level"`
+	Only           []string `json:"only,omitempty"`
+	Skip           []string `json:"skip,omitempty"`
+	Require        []string `json:"require,omitempty"`
+	RequireFeature []string `json:"require_feature,omitempty"`
+	// Revision, if set, left out the checks of later revisions.
+	Revision int `json:"revision,omitempty"`
 	// Planned is the number of checks chosen, over all shards.
 	Planned int    `json:"planned"`
 	Shard   *Shard `json:"shard,omitempty"`
@@ -91,6 +110,21 @@ type Check struct {
 	// Since is the suite revision that added the check.
 	Since   int     `json:"since"`
 	Seconds float64 `json:"seconds"`
+	// Until is the first edition without the promise, and Successor the contract
+	// that replaces it.
+	Until     string `json:"until,omitempty"`
+	Successor string `json:"successor,omitempty"`
+	// Features are the optional features that the check needs.
+	Features []string `json:"features,omitempty"`
+	// Optional marks a check that is not applicable and not owed either: it
+	// withholds no claim, and does not fail --require.
+	Optional bool `json:"optional,omitempty"`
+	// Location is "spec/file.go:LINE": where the check failed, or else where it is written.
+	Location string `json:"location,omitempty"`
+	// Stage is how far a failed check got. Before StagePromise, BlockedBy may name
+	// the contract that is really broken.
+	Stage     Stage  `json:"stage,omitempty"`
+	BlockedBy string `json:"blocked_by,omitempty"`
 	// Expected and Got describe a failure.
 	Expected string `json:"expected,omitempty"`
 	Got      string `json:"got,omitempty"`

@@ -71,7 +71,7 @@ func (r *Report) Status(c Check) int {
 	case Fail, Unsupported, UnexpectedPass:
 		return StatusFail
 	case NotApplicable:
-		if slices.Contains(r.Selection.Require, c.Area) {
+		if !c.Optional && slices.Contains(r.Selection.Require, c.Area) {
 			return StatusFail
 		}
 		return StatusPass
@@ -130,7 +130,7 @@ func (r *Report) unmetRequirements() []string {
 	for _, area := range r.Selection.Require {
 		n := 0
 		for _, c := range r.Checks {
-			if c.Area == area && c.Outcome == NotApplicable {
+			if c.Area == area && c.Outcome == NotApplicable && !c.Optional {
 				n++
 			}
 		}
@@ -138,6 +138,11 @@ func (r *Report) unmetRequirements() []string {
 			unmet = append(unmet, fmt.Sprintf("--require %s: the adapter does not declare this area", area))
 		} else if n > 0 {
 			unmet = append(unmet, fmt.Sprintf("--require %s: not applicable to this adapter: %d of the area's checks; declare what they need, or --skip them", area, n))
+		}
+	}
+	for _, feature := range r.Selection.RequireFeature {
+		if !slices.Contains(r.Implementation.Features, feature) {
+			unmet = append(unmet, fmt.Sprintf("--require-feature %s: the adapter does not declare this feature", feature))
 		}
 	}
 	return unmet

@@ -17,6 +17,7 @@ import (
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/spec"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // The engines.
@@ -36,8 +37,15 @@ type Options struct {
 	Command        []string
 	Hermes, Python string
 
+	// Catalogue is every check that the suite has. The default is spec.Catalogue().
+	Catalogue []spec.Check
+	// Edition overrides the handshake's. Revision leaves out the checks of later ones.
+	Edition  string
+	Revision int
+
 	Engine, Level       string
 	Only, Skip, Require []string
+	RequireFeature      []string
 	Shard               *report.Shard
 	Jobs                int
 	Seed                int64
@@ -58,7 +66,7 @@ type Options struct {
 
 // complete checks the options and fills in the defaults.
 func (o *Options) complete() error {
-	o.Engine, o.Level = cmp.Or(o.Engine, Fake), cmp.Or(o.Level, string(spec.Hardened))
+	o.Engine = cmp.Or(o.Engine, Fake)
 	// Checks mostly wait, for a process to start or for a timeout.
 	o.Jobs = cmp.Or(o.Jobs, min(4*runtime.GOMAXPROCS(0), 32))
 	o.Seed = cmp.Or(o.Seed, 1+rand.Int64N(math.MaxInt32))
@@ -78,10 +86,39 @@ func (o *Options) complete() error {
 	case o.Python != "" && o.Hermes == "":
 		return errors.New("a Python interpreter only goes with a Hermes checkout (--hermes DIR)")
 	}
-	areas := spec.Areas()
-	for _, area := range o.Require {
-		if !slices.Contains(areas, area) {
-			return fmt.Errorf("there is no area %q to require; the areas are %s", area, strings.Join(areas, ", "))
+	if err := o.completeSelection(); err != nil {
+		return err
+	}
+	var areas []string
+	features := []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureInsecureFlag}
+	for _, c := range o.Catalogue {
+		areas, features = append(areas, c.Area), append(features, Features(c)...)
+	}
+	return cmp.Or(checkRequired("area", o.Require, areas), checkRequired("feature", o.RequireFeature, features))
+}
+
+// completeSelection is the part of complete that Select needs.
+func (o *Options) completeSelection() (err error) {
+	o.Level = cmp.Or(o.Level, string(spec.Hardened))
+	if o.Catalogue == nil {
+		o.Catalogue = spec.Catalogue()
+	}
+	switch {
+	case o.Level != string(spec.Core) && o.Level != string(spec.Hardened):
+		return fmt.Errorf("the level is %s or %s, not %q", spec.Core, spec.Hardened, o.Level)
+	case o.Revision < 0 || o.Revision > spec.Revision:
+		return fmt.Errorf("the revision is 1 to %d, not %d", spec.Revision, o.Revision)
+	case o.Edition != "":
+		_, err = namedEdition(o.Edition)
+	}
+	return err
+}
+
+func checkRequired(kind string, required, known []string) error {
+	slices.Sort(known)
+	for _, name := range required {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no %s %q to require; the %[1]ss are %[3]s", kind, name, strings.Join(slices.Compact(known), ", "))
 		}
 	}
 	return nil

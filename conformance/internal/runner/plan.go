@@ -12,7 +12,6 @@ import (
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/spec"
-	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // Matches says whether a glob names the check, its contract or its area.
@@ -23,30 +22,62 @@ func Matches(glob string, c spec.Check) bool {
 	})
 }
 
-// Select returns the checks of a level that the globs leave. A glob that
-// matches nothing is an error, since a typo would otherwise go unseen.
-func Select(level string, only, skip []string) ([]spec.Check, error) {
-	if level != string(spec.Core) && level != string(spec.Hardened) {
-		return nil, fmt.Errorf("the level is %s or %s, not %q", spec.Core, spec.Hardened, level)
+// Select returns the checks that the level, the globs, the revision and the
+// edition leave: of every edition, if none is given. A glob that matches nothing
+// is an error, since a typo would otherwise go unseen.
+func Select(o Options) ([]spec.Check, error) {
+	if err := o.completeSelection(); err != nil {
+		return nil, err
 	}
-	all := spec.Checks()
-	for _, glob := range slices.Concat(only, skip) {
+	for _, glob := range slices.Concat(o.Only, o.Skip) {
 		if _, err := path.Match(glob, ""); err != nil {
 			return nil, fmt.Errorf("%q is no glob: %w", glob, err)
 		}
-		if !slices.ContainsFunc(all, func(c spec.Check) bool { return Matches(glob, c) }) {
+		if len(matching(o.Catalogue, glob)) == 0 {
 			return nil, fmt.Errorf("%q matches no check, contract or area; hermes-conformance list shows them, and each needs a flag of its own", glob)
 		}
 	}
-	chosen := slices.DeleteFunc(all, func(c spec.Check) bool {
+	chosen := slices.DeleteFunc(o.inScope(), func(c spec.Check) bool {
 		named := func(glob string) bool { return Matches(glob, c) }
-		return c.Level == spec.Hardened && level == string(spec.Core) ||
-			len(only) > 0 && !slices.ContainsFunc(only, named) || slices.ContainsFunc(skip, named)
+		return c.Level == spec.Hardened && o.Level == string(spec.Core) ||
+			len(o.Only) > 0 && !slices.ContainsFunc(o.Only, named) || slices.ContainsFunc(o.Skip, named)
 	})
 	if len(chosen) == 0 {
-		return nil, errors.New("the level and the filters leave no check; hermes-conformance list shows the level of each")
+		return nil, errors.New(cmp.Or(strings.Join(o.outOfScope(), "\n"),
+			"the level and the filters leave no check; hermes-conformance list shows the level of each"))
 	}
 	return chosen, nil
+}
+
+func matching(checks []spec.Check, glob string) []spec.Check {
+	return slices.DeleteFunc(slices.Clone(checks), func(c spec.Check) bool { return !Matches(glob, c) })
+}
+
+// inScope returns the checks of the revision and the edition.
+func (o Options) inScope() []spec.Check {
+	edition, _ := namedEdition(o.Edition)
+	return slices.DeleteFunc(slices.Clone(o.Catalogue), func(c spec.Check) bool {
+		return o.Revision > 0 && c.Since > o.Revision || edition != "" && !c.In(edition)
+	})
+}
+
+// outOfScope explains each --only that matches no check of the revision and the edition.
+func (o Options) outOfScope() (notices []string) {
+	inScope := o.inScope()
+	for _, glob := range o.Only {
+		if len(matching(inScope, glob)) > 0 {
+			continue
+		}
+		c := matching(o.Catalogue, glob)[0]
+		notice := fmt.Sprintf("--only %s matches no check of the edition %s: %s holds %s", glob, o.Edition, c.ID, Editions(c))
+		if o.Revision > 0 && c.Since > o.Revision {
+			notice = fmt.Sprintf("--only %s matches no check of revision %d: %s came with revision %d", glob, o.Revision, c.ID, c.Since)
+		} else if c.Successor != "" {
+			notice += ", and " + c.Successor + " succeeds it"
+		}
+		notices = append(notices, notice)
+	}
+	return notices
 }
 
 // ParseShard reads "I/N".
@@ -92,59 +123,11 @@ func order(checks []spec.Check, seed int64) []int {
 	return append(all, busy...)
 }
 
-// declared leaves out the checks of ways to close that the implementation does
-// not have. The contract is about those that it has, so these are not owed.
-func declared(checks []spec.Check, h protocol.Handshake) []spec.Check {
-	return slices.DeleteFunc(slices.Clone(checks), func(c spec.Check) bool {
-		return c.Needs.CloseWay != "" && !slices.Contains(h.CloseWays, c.Needs.CloseWay)
-	})
-}
-
-// excuse says why a check cannot run, or returns no outcome.
-func excuse(c spec.Check, h protocol.Handshake, engine string) (report.Outcome, string) {
-	for _, need := range []struct {
-		kind, name string
-		declared   []string
-	}{
-		{"area", c.Area, h.Areas},
-		{"entry point", c.Needs.EntryPoint, h.EntryPoints},
-		{"tool", c.Needs.Tool, h.Tools},
-	} {
-		if need.name != "" && !slices.Contains(need.declared, need.name) {
-			return report.NotApplicable, fmt.Sprintf("the adapter does not declare the %s %q", need.kind, need.name)
-		}
-	}
-	shellToOpen := h.NeedsShell && c.Area != "dashboard"
-	switch {
-	case c.Needs.CLI && h.Transport == protocol.TransportAPI:
-		return report.NotApplicable, "it is about the docker command, and the implementation uses the API"
-	case c.Needs.Fake && shellToOpen:
-		return report.NotApplicable, "only the fake engine can stage it, and the implementation needs a shell to open"
-	case engine == Fake && c.Needs.Shell:
-		return report.NeedsDocker, "it runs commands, so it needs --engine docker"
-	case engine == Fake && shellToOpen:
-		return report.NeedsDocker, "the implementation needs a shell to open"
-	default:
-		return "", ""
-	}
-}
-
-// IDs returns the id of every check of the suite.
-func IDs() []string {
+// IDs returns the ids of the checks.
+func IDs(checks []spec.Check) []string {
 	var ids []string
-	for _, c := range spec.Checks() {
+	for _, c := range checks {
 		ids = append(ids, c.ID)
 	}
 	return ids
-}
-
-func sizes(checks []spec.Check) map[string]map[string]int {
-	counts := map[string]map[string]int{}
-	for _, c := range checks {
-		if counts[c.Area] == nil {
-			counts[c.Area] = map[string]int{}
-		}
-		counts[c.Area][string(c.Level)]++
-	}
-	return counts
 }

@@ -4,8 +4,12 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,7 +30,7 @@ import (
 // Run is a run that is ready for its checks. It must be closed.
 type Run struct {
 	// Checks are those chosen, in the order of the catalogue. Prepare narrows
-	// them to those of this adapter and this shard.
+	// them to those of this edition, adapter and shard.
 	Checks []spec.Check
 	// Header is the report without its checks.
 	Header report.Report
@@ -51,7 +55,7 @@ func New(o Options) (*Run, error) {
 	if err := o.complete(); err != nil {
 		return nil, err
 	}
-	chosen, err := Select(o.Level, o.Only, o.Skip)
+	chosen, err := Select(o)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +68,7 @@ func New(o Options) (*Run, error) {
 		Engine: report.Software{Name: o.Engine, Version: o.Version},
 		Selection: report.Selection{
 			Level: o.Level, Only: o.Only, Skip: o.Skip, Require: o.Require, Shard: o.Shard,
+			Revision: o.Revision, RequireFeature: o.RequireFeature,
 		},
 	}}
 	if o.Baseline != "" {
@@ -108,6 +113,27 @@ func (r *Run) Steps() []Step {
 	}
 }
 
+// AreaSteps follow Steps. Each tries one check of a declared area, to learn
+// whether the adapter can work there. A contract that it breaks is no error.
+func (r *Run) AreaSteps() (steps []Step) {
+	for _, area := range r.handshake.Areas {
+		i := slices.IndexFunc(r.Checks, func(c spec.Check) bool {
+			return c.Area == area && c.Needs.Patience == 0 && skipped(c, r.handshake, r.options.Engine).Outcome == ""
+		})
+		steps = append(steps, Step{area, func(ctx context.Context) (string, error) {
+			if i < 0 {
+				return "not tried: no check of it runs on this engine and in this edition", nil
+			}
+			c, err := r.Check(ctx, r.Checks[i])
+			if c.Outcome == report.Error {
+				err = fmt.Errorf("%s: %s", c.ID, c.Reason)
+			}
+			return fmt.Sprintf("can be judged (%s: %s)", c.ID, c.Outcome), err
+		}})
+	}
+	return steps
+}
+
 func (r *Run) findDaemon(ctx context.Context) (found string, err error) {
 	if r.daemon, err = dockerapi.Find(ctx); err != nil {
 		return "", err
@@ -126,7 +152,7 @@ func (r *Run) openFixtures(ctx context.Context) (found string, err error) {
 
 func (r *Run) meetAdapter(ctx context.Context) (found string, err error) {
 	o, config := r.options, &r.fixtures.Config
-	config.TimeoutScale = o.TimeoutScale
+	config.TimeoutScale, config.Edition = o.TimeoutScale, o.Edition
 	if config.Env, config.Secrets, err = parseEnv(o.Env); err != nil {
 		return "", err
 	}
@@ -146,19 +172,37 @@ func (r *Run) meetAdapter(ctx context.Context) (found string, err error) {
 	if r.handshake, err = harness.Preflight(ctx, *config); err != nil {
 		return "", err
 	}
+	config.Features = declaredFeatures(r.handshake)
 	if err := r.plan(); err != nil {
 		return "", err
 	}
-	return r.handshake.Name + " " + r.handshake.Version + " shakes hands, and stays within DOCKER_HOST", nil
+	return fmt.Sprintf("%s %s shakes hands, stays within DOCKER_HOST, and gets the edition %s",
+		r.handshake.Name, r.handshake.Version, r.Header.Edition), nil
 }
 
 // plan applies the handshake and the shard.
-func (r *Run) plan() error {
-	h := r.handshake
-	r.Header.Implementation = report.Implementation{Software: report.Software{Name: h.Name, Version: h.Version}, Areas: h.Areas}
-	r.Header.Suite.Catalogue = sizes(declared(spec.Checks(), h))
-	planned := declared(r.Checks, h)
-	r.Header.Selection.Planned, r.Checks = len(planned), deal(planned, r.options.Shard)
+func (r *Run) plan() (err error) {
+	h, o := r.handshake, r.options
+	r.Header.Implementation = report.Implementation{
+		Software: report.Software{Name: h.Name, Version: h.Version},
+		Commit:   h.Commit, Areas: h.Areas, Features: declaredFeatures(h),
+	}
+	if o.Edition, r.Header.EditionNote, err = chooseEdition(o.Edition, h.Edition); err != nil {
+		return err
+	}
+	r.Header.Edition, r.Header.Suite.Catalogue = o.Edition, owed(o.inScope(), h)
+	if note := r.Header.EditionNote; note != "" {
+		fmt.Fprintf(o.Log, "Judging by %s: %s.\n", o.Edition, strings.Trim(strconv.Quote(note), `"`))
+	}
+	chosen, err := Select(o)
+	if err != nil {
+		return err
+	}
+	for _, notice := range o.outOfScope() {
+		fmt.Fprintln(o.Log, notice)
+	}
+	planned := withDeclaredWays(chosen, h)
+	r.Header.Selection.Planned, r.Checks = len(planned), deal(planned, o.Shard)
 	if len(planned) == 0 {
 		return errors.New(`the chosen checks are all about ways to close that the handshake's "close_ways" lacks`)
 	}
@@ -169,8 +213,8 @@ func (r *Run) plan() error {
 // cannot go on.
 func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
 	began := time.Now()
-	var result worker.Result
-	if result.Check.Outcome, result.Check.Reason = excuse(c, r.handshake, r.options.Engine); result.Check.Outcome == "" {
+	result := worker.Result{Check: skipped(c, r.handshake, r.options.Engine)}
+	if result.Check.Outcome == "" {
 		job := worker.Job{Config: r.fixtures.Config, Check: c.ID, Number: int(r.numbers.Add(1)), Seed: r.options.Seed}
 		if r.options.Keep {
 			job.KeepDir = filepath.Join(r.fixtures.KeepDir(), c.ID)
@@ -186,7 +230,8 @@ func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
 
 	done := result.Check
 	done.ID, done.Contract, done.Area, done.Level = c.ID, c.Contract, c.Area, string(c.Level)
-	done.Statement, done.Since = c.Statement, c.Since
+	done.Statement, done.Since, done.Features = c.Statement, c.Since, Features(c)
+	done.Until, done.Successor = c.Until, c.Successor
 	done.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	if r.options.Rerun != nil && done.Outcome != report.Pass && !done.Outcome.Skipped() {
 		done.Rerun = r.options.Rerun(c.ID)
@@ -221,7 +266,7 @@ func (r *Run) All(ctx context.Context, progress func(report.Check)) (*report.Rep
 func (r *Run) Report(results []report.Check) *report.Report {
 	done := r.Header
 	done.Checks, done.Seconds = results, time.Since(done.Started).Round(time.Millisecond).Seconds()
-	done.Problems = r.baseline.Problems(&done, IDs())
+	done.Problems = r.baseline.Problems(&done, IDs(r.options.Catalogue))
 	return &done
 }
 

@@ -1,0 +1,96 @@
+package runner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/spec"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
+)
+
+// A tool and an entry point that count as features.
+const (
+	codeTool      = "code"
+	tuiEntryPoint = "tui"
+)
+
+// Features returns the optional features that a check needs.
+func Features(c spec.Check) []string {
+	return asFeatures(strings.Fields(c.Needs.Feature), []string{c.Needs.Tool, c.Needs.EntryPoint})
+}
+
+func asFeatures(features, toolsAndEntryPoints []string) []string {
+	features = slices.Clone(features)
+	for _, name := range toolsAndEntryPoints {
+		if name == codeTool || name == tuiEntryPoint {
+			features = append(features, name)
+		}
+	}
+	slices.Sort(features)
+	return slices.Compact(features)
+}
+
+func declaredFeatures(h protocol.Handshake) []string {
+	return asFeatures(h.Features, slices.Concat(h.Tools, h.EntryPoints))
+}
+
+// withDeclaredWays leaves out the checks of ways to close that the implementation
+// does not have. The contract is about those that it has, so these are not owed.
+func withDeclaredWays(checks []spec.Check, h protocol.Handshake) []spec.Check {
+	return slices.DeleteFunc(slices.Clone(checks), func(c spec.Check) bool {
+		return c.Needs.CloseWay != "" && !slices.Contains(h.CloseWays, c.Needs.CloseWay)
+	})
+}
+
+// skipped returns the result of a check that cannot run, or one with no outcome.
+func skipped(c spec.Check, h protocol.Handshake, engine string) report.Check {
+	features := declaredFeatures(h)
+	notApplicable := func(optional bool, reason string) report.Check {
+		return report.Check{Outcome: report.NotApplicable, Reason: reason, Optional: optional}
+	}
+	lacks := func(kind, name string) string {
+		return fmt.Sprintf("the adapter does not declare the %s %q", kind, name)
+	}
+	for _, feature := range Features(c) {
+		if !slices.Contains(features, feature) {
+			return notApplicable(true, lacks("feature", feature))
+		}
+	}
+	// A later revision must not take a claim from an adapter, or fail its
+	// --require, by being the first to ask an area for a tool that it never had.
+	later := c.Since > 1
+	shellToOpen := h.NeedsShell && c.Area != "dashboard"
+	switch {
+	case !slices.Contains(h.Areas, c.Area):
+		return notApplicable(false, lacks("area", c.Area))
+	case !slices.Contains(slices.Concat(h.EntryPoints, features, []string{""}), c.Needs.EntryPoint):
+		return notApplicable(later, lacks("entry point", c.Needs.EntryPoint))
+	case !slices.Contains(slices.Concat(h.Tools, features, []string{""}), c.Needs.Tool):
+		return notApplicable(later, lacks("tool", c.Needs.Tool))
+	case c.Needs.CLI && h.Transport == protocol.TransportAPI:
+		return notApplicable(later, "it is about the docker command, and the implementation uses the API")
+	case c.Needs.Fake && shellToOpen:
+		return notApplicable(later, "only the fake engine can stage it, and the implementation needs a shell to open")
+	case engine == Fake && c.Needs.Shell:
+		return report.Check{Outcome: report.NeedsDocker, Reason: "it runs commands, so it needs --engine docker"}
+	case engine == Fake && shellToOpen:
+		return report.Check{Outcome: report.NeedsDocker, Reason: "the implementation needs a shell to open"}
+	}
+	return report.Check{}
+}
+
+// owed counts the checks that a claim takes, by area and level.
+func owed(checks []spec.Check, h protocol.Handshake) map[string]map[string]int {
+	counts := map[string]map[string]int{}
+	for _, c := range withDeclaredWays(checks, h) {
+		if counts[c.Area] == nil {
+			counts[c.Area] = map[string]int{}
+		}
+		if !skipped(c, h, Docker).Optional {
+			counts[c.Area][string(c.Level)]++
+		}
+	}
+	return counts
+}
