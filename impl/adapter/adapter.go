@@ -89,8 +89,8 @@ func (a *agent) greet(_ context.Context, p protocol.HandshakeParams) (protocol.H
 		Version: a.version,
 		Edition: followed.Name,
 		Areas: []string{"label", "reuse", "cleanup", "reaper", "config", "container", "exec",
-			"dashboard", "identity", "race", "leak", "recover", "secret"},
-		Features:    []string{protocol.FeatureRaw},
+			"dashboard", "identity", "race", "leak", "recover", "secret", "session"},
+		Features:    []string{protocol.FeatureRaw, protocol.FeatureSessions},
 		EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
 		Tools:       []string{protocol.ToolTerminal, protocol.ToolFile},
 		CloseWays:   []string{protocol.WayClose},
@@ -109,7 +109,7 @@ func (a *agent) load() error {
 		a.manager.Reconfigure(cfg)
 		return nil
 	}
-	options := sandbox.Options{Logger: a.log, Progress: a.progress}
+	options := sandbox.Options{Logger: a.log, Progress: a.progress, Edition: a.edition}
 	if !a.gateway {
 		options.LaunchDir, _ = os.Getwd() // A folder that has gone is not mounted.
 	}

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,11 @@ func task(s protocol.Session) sandbox.Task {
 	if s.Task != nil {
 		t.ID = *s.Task
 	}
+	if s.Subagent {
+		t.Session = s.Parent
+	} else if s.Plain {
+		t.Session = cmp.Or(t.ID, sandbox.DefaultTask)
+	}
 	return t
 }
 
@@ -29,7 +35,9 @@ func (a *agent) open(ctx context.Context, p protocol.OpenParams) (protocol.OpenR
 	if err != nil {
 		return protocol.OpenResult{}, err
 	}
-	box, err := manager.Open(ctx, task(p.Session), p.Forward...)
+	wanted := task(p.Session)
+	wanted.Folder = p.Cwd
+	box, err := manager.Open(ctx, wanted, p.Forward...)
 	if err != nil {
 		return protocol.OpenResult{}, err
 	}

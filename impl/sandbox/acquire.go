@@ -32,18 +32,20 @@ func (m *Manager) connect(ctx context.Context, p plan) (*Sandbox, error) {
 	defer unlock()
 	// Labels never change and nothing beats a running container, so the last one
 	// needs no lookup while it runs. Its shell starts while the engine is asked.
-	if last := p.lastContainer(); last != "" {
+	if last := p.lastContainer(); !m.locksDown(p) && last != "" {
 		s := newSandbox(m, p, last)
 		if s.examine(ctx) == stateRunning {
 			return s, nil
 		}
 		s.disconnect()
 	}
-	id, reused, err := m.acquire(ctx, p)
+	var warnings []string
+	id, reused, err := m.acquire(ctx, p, func(warning string) { warnings = append(warnings, warning) })
 	if err != nil {
 		return nil, err
 	}
 	s := newSandbox(m, p, id)
+	s.warnings = warnings
 	if reused {
 		s.examine(ctx)
 	}
@@ -52,7 +54,7 @@ func (m *Manager) connect(ctx context.Context, p plan) (*Sandbox, error) {
 
 // acquire returns a running container for the plan, and whether it existed
 // before. The caller holds the task's lock.
-func (m *Manager) acquire(ctx context.Context, p plan) (id string, reused bool, err error) {
+func (m *Manager) acquire(ctx context.Context, p plan, warn func(string)) (id string, reused bool, err error) {
 	for poll := 0; ; poll++ {
 		found, lookupErr := m.lookup(ctx, p.identity)
 		// A daemon that is away may be back for the create, and the task would then have two.
@@ -62,6 +64,8 @@ func (m *Manager) acquire(ctx context.Context, p plan) (id string, reused bool, 
 		if lookupErr != nil {
 			m.log.DebugContext(ctx, "making a container without a lookup", "error", lookupErr)
 		}
+		fresh := lookupErr == nil && len(found) == 0
+		found = m.lockDown(ctx, p, found, warn)
 		if best, ok := choose(found); ok {
 			if err = m.engine.wake(ctx, findLimit, best.id, best.state); err == nil {
 				return best.id, true, nil
@@ -73,7 +77,7 @@ func (m *Manager) acquire(ctx context.Context, p plan) (id string, reused bool, 
 		}
 		// The lock dies with its process, but a create that was under way does
 		// not. A task's first container has a fixed name, so that the two collide.
-		first := !p.private && lookupErr == nil && len(found) == 0 && poll < namePolls
+		first := !p.private && fresh && poll < namePolls
 		name := digest(p.home, p.profile, p.task)
 		if !first {
 			name = digest(rand.Text())
@@ -93,6 +97,28 @@ func (m *Manager) lookup(ctx context.Context, id identity) ([]listed, error) {
 	}
 	found, err := m.engine.list(ctx, markerFilter, profileFilter(id.profile), taskFilter(id.task))
 	return slices.DeleteFunc(found, func(c listed) bool { return !id.adopts(c.labels) }), err
+}
+
+func (m *Manager) locksDown(p plan) bool { return m.edition.NetworkLockdown && p.offline() }
+
+// lockDown removes the containers that may have a network against the settings,
+// and returns the others. One that cannot be removed is not used either.
+func (m *Manager) lockDown(ctx context.Context, p plan, found []listed, warn func(string)) []listed {
+	if !m.locksDown(p) {
+		return found
+	}
+	return slices.DeleteFunc(found, func(c listed) bool {
+		details, err := m.engine.inspect(ctx, callLimit, c.id)
+		if err == nil && details[0].HostConfig.NetworkMode == noNetwork {
+			return false
+		}
+		fate := "was removed"
+		if err := m.discard(ctx, c.id); err != nil {
+			fate = fmt.Sprintf("is not used (%v)", err)
+		}
+		warn(fmt.Sprintf("docker_network is off, so container %s, which may have a network, %s", short(c.id), fate))
+		return true
+	})
 }
 
 // usableStates are those from which a container can run, best first.

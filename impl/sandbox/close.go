@@ -22,19 +22,26 @@ const (
 // running for the next process, unless docker_persist_across_processes is off:
 // then it is stopped and removed. A task that is not open is no error.
 //
+// A session's own container is removed in either mode. A session that shares
+// one, and any session's subagent, leaves it to the others.
+//
 // A container that cannot be removed is logged, and left to a later sweep.
 func (m *Manager) Close(ctx context.Context, task Task) error {
-	return m.closeIf(ctx, task.key(), func(*Sandbox) bool { return true })
+	owner := m.owner(m.config(), task)
+	if task.Session != "" && (task.Subagent || owner.name() != task.Session) {
+		return nil
+	}
+	return m.closeIf(ctx, owner, func(*Sandbox) bool { return true })
 }
 
 // CloseIdle closes the sandboxes that have not been used for lifetime_seconds.
 // A long-running program calls it now and then.
 func (m *Manager) CloseIdle(ctx context.Context) error {
 	idle := func(s *Sandbox) bool { return s.idleFor() >= m.config().Lifetime }
-	return inParallel(m.sandboxes(), func(s *Sandbox) error { return m.closeIf(ctx, s.plan.task, idle) })
+	return inParallel(m.sandboxes(), func(s *Sandbox) error { return m.closeIf(ctx, s.plan.owner, idle) })
 }
 
-func (m *Manager) closeIf(ctx context.Context, task string, due func(*Sandbox) bool) error {
+func (m *Manager) closeIf(ctx context.Context, task Task, due func(*Sandbox) bool) error {
 	ctx, leave, err := m.enter(ctx, task)
 	if errors.Is(err, ErrClosed) {
 		return nil // Shutdown closes everything.
@@ -42,7 +49,7 @@ func (m *Manager) closeIf(ctx context.Context, task string, due func(*Sandbox) b
 		return err
 	}
 	defer leave()
-	if s, _ := m.Get(Task{ID: task}); s != nil && due(s) {
+	if s := m.held(task); s != nil && due(s) {
 		m.close(ctx, s)
 	}
 	return nil
@@ -61,7 +68,7 @@ func (m *Manager) close(ctx context.Context, s *Sandbox) {
 // drop forgets a sandbox and ends the CLI processes that it kept.
 func (m *Manager) drop(s *Sandbox) {
 	m.mu.Lock()
-	delete(m.open, s.plan.task)
+	delete(m.open, s.plan.owner)
 	m.mu.Unlock()
 	s.disconnect()
 }
@@ -70,12 +77,14 @@ func (m *Manager) drop(s *Sandbox) {
 // not, with every other that an Open could have adopted. It returns how many it
 // removed. The task's folders on the host stay.
 func (m *Manager) Remove(ctx context.Context, task Task) (int, error) {
-	ctx, leave, err := m.enter(ctx, task.key())
+	cfg := m.config()
+	task = m.owner(cfg, task)
+	ctx, leave, err := m.enter(ctx, task)
 	if err != nil {
 		return 0, err
 	}
 	defer leave()
-	id := identify(m.config(), task.key())
+	id := identify(cfg, task)
 	unlock, err := m.lock(ctx, id)
 	if err != nil {
 		return 0, err
@@ -83,7 +92,7 @@ func (m *Manager) Remove(ctx context.Context, task Task) (int, error) {
 	defer unlock()
 
 	var doomed []string
-	if s, _ := m.Get(task); s != nil {
+	if s := m.held(task); s != nil {
 		defer m.drop(s)
 		doomed = append(doomed, s.ContainerID())
 	}
@@ -134,10 +143,10 @@ func (m *Manager) Shutdown() {
 	}
 
 	ctx := context.Background()
-	_ = inParallel(m.inUse(), func(task string) error {
+	_ = inParallel(m.inUse(), func(task Task) error {
 		release, _ := m.claim(ctx, task) // This context cannot end.
 		defer release()
-		if s, _ := m.Get(Task{ID: task}); s != nil {
+		if s := m.held(task); s != nil {
 			m.close(ctx, s)
 		}
 		return nil

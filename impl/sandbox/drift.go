@@ -27,6 +27,9 @@ func (p plan) drift(c inspected) []string {
 	if disk := c.HostConfig.StorageOpt["size"]; !absentOr(disk, megabytes(p.cfg.DiskMB)) && !p.overrides("--storage-opt") {
 		found = append(found, fmt.Sprintf("its disk limit is %s, not %s", disk, megabytes(p.cfg.DiskMB)))
 	}
+	if mode := c.HostConfig.NetworkMode; p.offline() && mode != noNetwork {
+		found = append(found, fmt.Sprintf("it has the network %s, though docker_network is off", mode))
+	}
 	return append(found, p.mountDrift(c)...)
 }
 

@@ -124,6 +124,7 @@ type inspected struct {
 	}
 	HostConfig struct {
 		NanoCpus, Memory int64
+		NetworkMode      string
 		StorageOpt       map[string]string
 	}
 	Mounts []struct {

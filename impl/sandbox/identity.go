@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
@@ -29,18 +30,38 @@ const DefaultTask = "default"
 type Task struct {
 	// ID may be any text. Different ids get different sandboxes.
 	ID string
-	// Subagent shares the parent's sandbox, that of DefaultTask, whatever the ID.
+	// Subagent shares the parent's sandbox, whatever the ID: that of Session, or
+	// else that of DefaultTask.
 	Subagent bool
+	// Session names a chat, in place of an ID. Sessions share the sandbox of
+	// DefaultTask. From edition 0.20.1, with container_persistent off, each has a
+	// fresh container instead, which ends when the session is closed.
+	Session string
+	// Folder is the host folder attached to the session. It is the only one that
+	// docker_mount_cwd_to_workspace mounts in a session's own container.
+	Folder string
 }
 
-// Label returns the task's name as a [Container] has it.
-func (t Task) Label() string { return sanitize(t.key()) }
+// Label returns the task's name as a [Container] of its own has it.
+func (t Task) Label() string { return sanitize(t.name()) }
 
-func (t Task) key() string {
+func (t Task) name() string {
 	if t.Subagent {
-		return DefaultTask
+		return cmp.Or(t.Session, DefaultTask)
 	}
-	return t.ID
+	return cmp.Or(t.Session, t.ID)
+}
+
+// owner returns whose sandbox the task uses: a Task with an ID or a Session alone.
+func (m *Manager) owner(cfg config.Config, t Task) Task {
+	session := Task{Session: t.Session}
+	switch {
+	case t.Session == "" || t.Session == DefaultTask:
+		return Task{ID: t.name()}
+	case m.edition.IsolatedSessions && !cfg.ContainerPersistent, m.held(session) != nil:
+		return session
+	}
+	return Task{ID: DefaultTask}
 }
 
 // identity says which containers are a task's own.
@@ -50,8 +71,8 @@ type identity struct {
 	private bool
 }
 
-func identify(cfg config.Config, task string) identity {
-	return identity{task: task, profile: cfg.Profile, home: cfg.Home, private: !cfg.PersistAcrossProcesses}
+func identify(cfg config.Config, owner Task) identity {
+	return identity{task: owner.name(), profile: cfg.Profile, home: cfg.Home, private: !cfg.PersistAcrossProcesses || owner.Session != ""}
 }
 
 // labels returns the labels of a new container, as name=value.

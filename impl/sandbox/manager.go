@@ -12,7 +12,6 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -22,6 +21,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hermes-conformance/hermes-conformance/impl/config"
+	"github.com/hermes-conformance/hermes-conformance/impl/internal/edition"
 )
 
 // Options are what a Manager needs beside the settings. The zero value works.
@@ -36,6 +36,9 @@ type Options struct {
 	// LaunchDir is the host folder that docker_mount_cwd_to_workspace mounts when
 	// cwd names none. A server leaves it empty, and then none is mounted.
 	LaunchDir string
+	// Edition is the Hermes release to behave as: "0.18.1", "0.18" for the newest
+	// of that series, or "latest". Empty means 0.15.1. With any other, Open fails.
+	Edition string
 }
 
 // Manager holds the sandboxes of one process.
@@ -43,7 +46,10 @@ type Manager struct {
 	options Options
 	engine  engine
 	log     *slog.Logger
-	cfg     atomic.Pointer[config.Config]
+	edition edition.Edition
+	// badEdition is kept for Open, because New cannot fail.
+	badEdition error
+	cfg        atomic.Pointer[config.Config]
 	// noQuota is set once the engine has refused a disk limit.
 	noQuota atomic.Bool
 
@@ -53,9 +59,9 @@ type Manager struct {
 	calls sync.WaitGroup
 
 	mu   sync.Mutex
-	open map[string]*Sandbox
+	open map[Task]*Sandbox
 	// busy has the tasks that are being opened, mended or closed.
-	busy map[string]chan struct{}
+	busy map[Task]chan struct{}
 	// sweep is nil until the first open.
 	sweep *sweep
 }
@@ -66,12 +72,13 @@ func New(cfg config.Config, options Options) *Manager {
 		options: options,
 		engine:  engine{options.Runner},
 		log:     cmp.Or(options.Logger, slog.Default()),
-		open:    map[string]*Sandbox{},
-		busy:    map[string]chan struct{}{},
+		open:    map[Task]*Sandbox{},
+		busy:    map[Task]chan struct{}{},
 	}
 	if options.Runner == nil {
 		m.engine.Runner = newProcessRunner(cfg.LookupEnv)
 	}
+	m.edition, m.badEdition = edition.Parse(options.Edition)
 	m.life, m.end = context.WithCancelCause(context.Background())
 	m.Reconfigure(cfg)
 	return m
@@ -88,22 +95,26 @@ func (m *Manager) config() config.Config { return *m.cfg.Load() }
 //
 // The first call also starts a sweep for orphans in the background.
 func (m *Manager) Open(ctx context.Context, task Task, forward ...string) (*Sandbox, error) {
-	ctx, leave, err := m.enter(ctx, task.key())
+	if m.badEdition != nil {
+		return nil, m.badEdition
+	}
+	cfg := m.config()
+	owner := m.owner(cfg, task)
+	ctx, leave, err := m.enter(ctx, owner)
 	if err != nil {
 		return nil, err
 	}
 	defer leave()
-	cfg := m.config()
 	variables, err := forwarded(cfg, forward)
 	if err != nil {
 		return nil, err
 	}
-	s, err := m.Get(task)
-	if errors.Is(err, ErrClosed) {
-		s, err = m.attach(ctx, cfg, task.key())
+	s := m.held(owner)
+	if s == nil {
+		s, err = m.attach(ctx, cfg, owner, task.Folder)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("opening the sandbox of task %q: %w", task.key(), err)
+		return nil, fmt.Errorf("opening the sandbox of task %q: %w", owner.name(), err)
 	}
 	s.forward(variables)
 	return s, nil
@@ -111,16 +122,21 @@ func (m *Manager) Open(ctx context.Context, task Task, forward ...string) (*Sand
 
 // Get returns the task's sandbox if it is open, and ErrClosed otherwise.
 func (m *Manager) Get(task Task) (*Sandbox, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if s := m.open[task.key()]; s != nil {
+	if s := m.held(m.owner(m.config(), task)); s != nil {
 		return s, nil
 	}
 	return nil, ErrClosed
 }
 
-func (m *Manager) attach(ctx context.Context, cfg config.Config, task string) (*Sandbox, error) {
-	p, err := newPlan(cfg, task, m.options.LaunchDir)
+// held returns an owner's open sandbox, or nil.
+func (m *Manager) held(owner Task) *Sandbox {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.open[owner]
+}
+
+func (m *Manager) attach(ctx context.Context, cfg config.Config, task Task, folder string) (*Sandbox, error) {
+	p, err := newPlan(cfg, task, m.options.LaunchDir, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +171,7 @@ func (m *Manager) begin(ctx context.Context) (_ context.Context, done func(), _ 
 }
 
 // claim waits until no other goroutine is changing the task's sandbox.
-func (m *Manager) claim(ctx context.Context, task string) (release func(), _ error) {
+func (m *Manager) claim(ctx context.Context, task Task) (release func(), _ error) {
 	mine := make(chan struct{})
 	for {
 		m.mu.Lock()
@@ -181,7 +197,7 @@ func (m *Manager) claim(ctx context.Context, task string) (release func(), _ err
 }
 
 // enter is begin and claim together.
-func (m *Manager) enter(ctx context.Context, task string) (_ context.Context, leave func(), _ error) {
+func (m *Manager) enter(ctx context.Context, task Task) (_ context.Context, leave func(), _ error) {
 	ctx, done, err := m.begin(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -195,7 +211,7 @@ func (m *Manager) enter(ctx context.Context, task string) (_ context.Context, le
 }
 
 // inUse returns the tasks that are open, or being opened or closed.
-func (m *Manager) inUse() []string {
+func (m *Manager) inUse() []Task {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return slices.AppendSeq(slices.Collect(maps.Keys(m.open)), maps.Keys(m.busy))

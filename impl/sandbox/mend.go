@@ -33,12 +33,12 @@ func (s *Sandbox) resume(ctx context.Context) {
 // that it has gone.
 func (s *Sandbox) mend(ctx context.Context) error {
 	m := s.manager
-	release, err := m.claim(ctx, s.plan.task)
+	release, err := m.claim(ctx, s.plan.owner)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if current, _ := m.Get(Task{ID: s.plan.task}); current != s {
+	if m.held(s.plan.owner) != s {
 		return ErrClosed
 	}
 	unlock, err := m.lock(ctx, s.plan.identity)
@@ -52,7 +52,7 @@ func (s *Sandbox) mend(ctx context.Context) error {
 	switch {
 	case errors.Is(err, errGone):
 		m.log.WarnContext(ctx, "replacing a container that has gone", "container", short(container))
-		container, _, err = m.acquire(ctx, s.plan)
+		container, _, err = m.acquire(ctx, s.plan, func(warning string) { m.log.WarnContext(ctx, warning) })
 	case err != nil:
 	case state == stateRunning || state == statePaused: // Its processes live, and so does its tether.
 		return m.engine.wake(ctx, patientLimit, container, state)

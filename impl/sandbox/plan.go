@@ -16,6 +16,7 @@ import (
 const (
 	workspaceDir = "/workspace"
 	homeDir      = "/root"
+	noNetwork    = "none"
 	// pidLimit leaves room for some hundred commands at once, at three processes each.
 	pidLimit = "1024"
 )
@@ -23,7 +24,8 @@ const (
 // plan is the container that the settings describe for one task.
 type plan struct {
 	identity
-	cfg config.Config
+	owner Task
+	cfg   config.Config
 	// dir is where commands start.
 	dir    string
 	mounts []mount
@@ -34,8 +36,8 @@ type plan struct {
 // mount is a host folder or a volume, or a tmpfs if it has no source.
 type mount struct{ source, target, options string }
 
-func newPlan(cfg config.Config, task, launchDir string) (plan, error) {
-	p := plan{identity: identify(cfg, task), cfg: cfg, dir: config.DefaultCwd}
+func newPlan(cfg config.Config, owner Task, launchDir, attached string) (plan, error) {
+	p := plan{identity: identify(cfg, owner), owner: owner, cfg: cfg, dir: config.DefaultCwd}
 	for _, volume := range cfg.Volumes {
 		source, rest, ok := strings.Cut(strings.TrimSpace(volume), ":")
 		target, options, _ := strings.Cut(rest, ":")
@@ -44,7 +46,7 @@ func newPlan(cfg config.Config, task, launchDir string) (plan, error) {
 		}
 		p.mounts = append(p.mounts, mount{source, path.Clean(target), options})
 	}
-	if err := p.placeCwd(launchDir); err != nil {
+	if err := p.placeCwd(launchDir, attached); err != nil {
 		return p, err
 	}
 	if cfg.ContainerPersistent {
@@ -78,14 +80,17 @@ func (p *plan) addFolder(name, target string) {
 }
 
 // placeCwd reads cwd as a folder in the container or, when asked to mount it,
-// as one on the host.
-func (p *plan) placeCwd(launchDir string) error {
+// as one on the host. A session's own container gets the attached one or none.
+func (p *plan) placeCwd(launchDir, attached string) error {
 	cwd := p.cfg.Cwd
 	if path.IsAbs(cwd) {
 		p.dir = cwd
 	}
 	if !p.cfg.MountCwd {
 		return nil
+	}
+	if p.owner.Session != "" {
+		cwd, launchDir, p.dir = attached, "", workspaceDir
 	}
 	// These two name the container's own folders, and never the host's.
 	if cwd == homeDir || cwd == workspaceDir {
@@ -98,7 +103,7 @@ func (p *plan) placeCwd(launchDir string) error {
 		cwd = filepath.Join(launchDir, cwd)
 	}
 	if info, err := os.Stat(cwd); err != nil || !info.IsDir() {
-		return fmt.Errorf("terminal.docker_mount_cwd_to_workspace is on, but %s is not a folder on this host: correct terminal.cwd", cwd)
+		return fmt.Errorf("terminal.docker_mount_cwd_to_workspace is on, but %s is not a folder on this host: correct terminal.cwd, or the folder attached to the session", cwd)
 	}
 	p.add(mount{source: filepath.Clean(cwd), target: workspaceDir})
 	p.dir = workspaceDir
@@ -128,6 +133,12 @@ func (p plan) createArgs(name string, quota bool) []string {
 	if quota {
 		args = append(args, "--storage-opt", "size="+megabytes(p.cfg.DiskMB))
 	}
+	if p.cfg.ShmSize != "" && p.cfg.ShmSize != "0" {
+		args = append(args, "--shm-size", p.cfg.ShmSize)
+	}
+	if p.offline() {
+		args = append(args, "--network", noNetwork)
+	}
 	for _, m := range p.mounts {
 		args = append(args, m.args()...)
 	}
@@ -140,6 +151,9 @@ func (p plan) createArgs(name string, quota bool) []string {
 	}
 	return append(args, p.cfg.Image, "sleep", "infinity")
 }
+
+// offline reports whether docker_network is off, and is not overridden.
+func (p plan) offline() bool { return p.cfg.NoNetwork && !p.overrides("--net") }
 
 func (m mount) args() []string {
 	switch {

@@ -33,7 +33,7 @@ func (m *Manager) Reap(ctx context.Context, options ReapOptions) ([]Container, e
 	return m.reap(ctx, m.config(), options, m.inUse())
 }
 
-func (m *Manager) reap(ctx context.Context, cfg config.Config, options ReapOptions, tasks []string) ([]Container, error) {
+func (m *Manager) reap(ctx context.Context, cfg config.Config, options ReapOptions, tasks []Task) ([]Container, error) {
 	threshold := options.OlderThan
 	if threshold < 0 {
 		return nil, errors.New("the age of containers to reap cannot be negative")
@@ -65,9 +65,10 @@ func expired(c Container, threshold time.Duration) bool {
 }
 
 // wanted reports whether one of the tasks may be about to restart the container.
-func wanted(cfg config.Config, tasks []string, c listed) bool {
-	return cfg.PersistAcrossProcesses && slices.ContainsFunc(tasks, func(task string) bool {
-		return c.labels[labelTask] == sanitize(task) && identify(cfg, task).adopts(c.labels)
+func wanted(cfg config.Config, tasks []Task, c listed) bool {
+	return slices.ContainsFunc(tasks, func(task Task) bool {
+		id := identify(cfg, task)
+		return !id.private && c.labels[labelTask] == task.Label() && id.adopts(c.labels)
 	})
 }
 

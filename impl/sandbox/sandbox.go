@@ -56,7 +56,7 @@ func (s *Sandbox) ContainerID() string {
 	return s.container
 }
 
-// Warnings say how a reused container differs from the settings.
+// Warnings say how a reused container differs from the settings, or why one was replaced.
 func (s *Sandbox) Warnings() []string { return slices.Clone(s.warnings) }
 
 // examine notes the warnings about a reused container, and returns its state,
@@ -68,8 +68,8 @@ func (s *Sandbox) examine(ctx context.Context) string {
 		return ""
 	}
 	if differences := s.plan.drift(found[0]); len(differences) > 0 {
-		s.warnings = []string{fmt.Sprintf("container %s differs from the settings: %s. Remove it to apply them.",
-			short(s.ContainerID()), strings.Join(differences, "; "))}
+		s.warnings = append(s.warnings, fmt.Sprintf("container %s differs from the settings: %s. Remove it to apply them.",
+			short(s.ContainerID()), strings.Join(differences, "; ")))
 	}
 	return parseState(found[0].State.Status)
 }

@@ -50,6 +50,8 @@ type world struct {
 	cfg    config.Config
 	engine *engine.Engine
 	cli    *runner.Runner
+	// edition is that of the managers to come.
+	edition string
 
 	mu    sync.Mutex
 	calls [][]string
@@ -115,7 +117,7 @@ func (w *world) called(verb string) (lines []string) {
 }
 
 func (w *world) newManager(cfg config.Config) *sandbox.Manager {
-	return sandbox.New(cfg, sandbox.Options{Runner: w, Logger: slog.New(slog.DiscardHandler)})
+	return sandbox.New(cfg, sandbox.Options{Runner: w, Logger: slog.New(slog.DiscardHandler), Edition: w.edition})
 }
 
 // manager stands for a new process with the world's settings.

@@ -99,5 +99,5 @@ func managerOptions(cmd *cobra.Command) sandbox.Options {
 		return attr
 	}
 	handler := slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: timeless})
-	return sandbox.Options{Logger: slog.New(handler), Progress: cmd.ErrOrStderr(), LaunchDir: launchDir}
+	return sandbox.Options{Logger: slog.New(handler), Progress: cmd.ErrOrStderr(), LaunchDir: launchDir, Edition: selectedEdition(cmd)}
 }

@@ -136,6 +136,7 @@
       old: 'Transport: protocol.TransportCLI,'
       new: 'Transport: protocol.TransportCLI, NeedsShell: true,'
     - in: sandbox/manager.go
+      import: errors
       old: m.mu.Lock() defer m.mu.Unlock() m.open[task] = s
       new: |
         if said, err := m.engine.call(ctx, patientLimit, "exec", s.ContainerID(), "bash", "-c", "echo $((6 * 7))"); said != "42\n" {

@@ -15,7 +15,7 @@
   caught-by: [cleanup.persist-noop.close.bound, cleanup.safe.nothing-open]
   edits:
     - in: sandbox/close.go
-      old: return m.closeIf(ctx, task.key(), func(*Sandbox) bool { return true })
+      old: return m.closeIf(ctx, owner, func(*Sandbox) bool { return true })
       new: _, err := m.Remove(ctx, task); return err
 
 - name: removal-needs-tmpfs
@@ -69,20 +69,20 @@
   caught-by: [cleanup.safe.twice, cleanup.safe.failed-open]
   edits:
     - in: sandbox/close.go
-      old: 'if s, _ := m.Get(Task{ID: task}); s != nil && due(s) {'
-      new: 'if s, err := m.Get(Task{ID: task}); err != nil { return err } else if due(s) {'
+      old: 'if s := m.held(task); s != nil && due(s) {'
+      new: 'if s, err := m.Get(task); err != nil { return err } else if due(s) {'
 
 - name: idle-sweep-forces
   bug: The idle sweep makes a forced close.
   caught-by: [cleanup.idle.persist]
   edits:
     - in: sandbox/close.go
-      old: return m.closeIf(ctx, s.plan.task, idle)
+      old: return m.closeIf(ctx, s.plan.owner, idle)
       new: |
         if !idle(s) {
           return nil
         }
-        _, err := m.Remove(ctx, Task{ID: s.plan.task})
+        _, err := m.Remove(ctx, s.plan.owner)
         return err
 
 - name: lifetime-in-milliseconds

@@ -125,5 +125,5 @@
   caught-by: [container.no-daemon]
   edits:
     - in: sandbox/acquire.go
-      old: m.acquire(ctx, p) if err != nil {
-      new: m.acquire(ctx, p); if err != nil && !errors.Is(err, ErrNoDaemon) {
+      old: warning) }) if err != nil {
+      new: warning) }); if err != nil && !errors.Is(err, ErrNoDaemon) {

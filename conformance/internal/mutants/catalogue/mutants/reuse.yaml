@@ -139,7 +139,7 @@
         s, err := m.connect(ctx, p)
         if err == nil && len(s.warnings) > 0 && m.teardown(ctx, s.ContainerID()) == nil {
           s.disconnect()
-          return m.attach(ctx, cfg, task)
+          return m.attach(ctx, cfg, task, folder)
         }
 
 - name: opt-out-looks-up
@@ -165,7 +165,7 @@
     - in: adapter/session.go
       old: box, err := manager.Open(
       new: |-
-        p.Subagent = p.Subagent || p.Tool == protocol.ToolFile
+        wanted.Subagent = p.Subagent || p.Tool == protocol.ToolFile
         box, err := manager.Open(
 
 - name: opens-not-serialized
