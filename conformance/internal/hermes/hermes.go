@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -32,11 +33,39 @@ func Install(ctx context.Context, checkout, python, dir string) (command []strin
 	}
 	script := filepath.Join(dir, "hermes_adapter.py")
 	return []string{found.Executable, script, checkout}, map[string]string{
-		// Compiled files are shared by the run's checks, and stay out of the checkout.
-		"PYTHONPYCACHEPREFIX": filepath.Join(dir, "pycache"),
+		"HERMES_CONFORMANCE_CACHE":  cacheRoot(checkout, dir),
+		"HERMES_CONFORMANCE_COMMIT": commit(ctx, checkout),
 		// The adapter has another HOME, where "pip install --user" has put nothing.
 		"PYTHONUSERBASE": found.UserBase,
 	}, os.WriteFile(script, []byte(Adapter), 0o600)
+}
+
+// cacheRoot is where the adapter keeps compiled modules: the user's cache folder,
+// or the run's own where that is missing, unwritable or inside the checkout.
+func cacheRoot(checkout, run string) string {
+	root, err := os.UserCacheDir()
+	if err != nil || strings.HasPrefix(root+"/", checkout+"/") || os.MkdirAll(filepath.Join(root, "hermes-conformance"), 0o700) != nil {
+		return run
+	}
+	return root
+}
+
+// commit is the HEAD of the checkout's own repository, with "-dirty" if tracked
+// files differ from it, or "" if git cannot tell.
+func commit(ctx context.Context, checkout string) string {
+	// Without optional locks git leaves the index as it is.
+	cmd := exec.CommandContext(ctx, "git", "--no-optional-locks", "--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=false",
+		"status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no")
+	cmd.Dir = checkout
+	status, _ := cmd.Output()
+	head := regexp.MustCompile(`(?m)^# branch\.oid ([0-9a-f]+)$`).FindSubmatch(status)
+	switch {
+	case head == nil:
+		return ""
+	case regexp.MustCompile(`(?m)^[^#\n]`).Match(status):
+		return string(head[1]) + "-dirty"
+	}
+	return string(head[1])
 }
 
 // Python is an interpreter as it describes itself.

@@ -4,20 +4,33 @@ Usage: hermes-conformance run -- python3 hermes_adapter.py ./CHECKOUT
 
 It calls what Hermes' own callers call and patches none of the logic under
 test. To suit other revisions and forks it calls by keyword and looks for
-features, not versions. It is one file so that a fork can copy and edit it.
+features, not versions. Where one of its hooks has no effect it answers "fatal",
+because neither a pass nor a failure would be true. It is one file so that a
+fork can copy and edit it.
 """
 
 from __future__ import annotations
 
+import _imp
 import base64
+import contextlib
+import gc
 import hashlib
 import importlib
+import importlib.machinery
+import importlib.util
 import inspect
+import io
+import ipaddress
 import json
 import logging
+import marshal
 import os
+import pwd
+import queue
 import re
 import secrets
+import shlex
 import socket
 import subprocess
 import sys
@@ -28,16 +41,20 @@ import traceback
 import urllib.error
 import urllib.parse
 from pathlib import Path
+from types import CodeType
 from typing import Any, Callable, Dict, TextIO
 
 Json = Dict[str, Any]
 
-AREAS = "label reuse cleanup reaper config container exec dashboard identity race leak recover secret".split()
+AREAS = "label reuse cleanup reaper config container exec dashboard identity race leak recover secret session".split()
+FEATURES = ["raw", "sessions", "insecure-flag"]
 ENTRY_MODULES = {"cli": "cli", "gateway": "gateway.run"}
 TERMINAL = "tools.terminal_tool"
 OWN_PACKAGES = {"agent", "cli", "gateway", "hermes_cli", "hermes_state", "run_agent", "tools"}
 PROVIDER = "conformance"
 ENTRY_SCRIPT = "docker/s6-rc.d/dashboard/run"
+LOOPBACK = "127.0.0.1"
+TIMED_OUT = 124
 
 
 class Unsupported(Exception):
@@ -72,6 +89,196 @@ def find(module: str, name: str) -> Any:
     return found
 
 
+def checkout() -> Path:
+    return Path(os.environ["HERMES_CONFORMANCE_CHECKOUT"])
+
+
+# ---- The process ----
+
+
+class CodeCache:
+    """Keeps compiled modules between runs, outside the checkout.
+
+    An entry is named after its source. Python's own cache goes by path, size and
+    the second of the last change, which two revisions of a file can share.
+    """
+
+    KEEP_SECONDS = 14 * 24 * 3600
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.pruned = folder, False
+
+    def code(self, path: str) -> CodeType:
+        with open(path, "rb") as file:
+            source = file.read()
+        name = f"{sys.implementation.cache_tag}-{len(source)}-{importlib.util.source_hash(source).hex()}"
+        code: CodeType
+        try:
+            with open(f"{self.folder}/{name}", "rb") as file:
+                code = marshal.loads(file.read())
+            _imp._fix_co_filename(code, path)  # type: ignore[attr-defined,unused-ignore]
+        except (OSError, EOFError, ValueError, TypeError):
+            code = compile(source, path, "exec", dont_inherit=True, optimize=0)
+            with contextlib.suppress(OSError):
+                self.store(name, code)
+        return code
+
+    def store(self, name: str, code: CodeType) -> None:
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)
+        draft = self.folder / secrets.token_hex(8)
+        draft.write_bytes(marshal.dumps(code))
+        draft.replace(self.folder / name)
+        if not self.pruned:
+            self.pruned = True
+            for entry in self.folder.iterdir():
+                if entry.stat().st_mtime < time.time() - self.KEEP_SECONDS:
+                    entry.unlink()
+
+
+def cache_code() -> None:
+    sys.dont_write_bytecode, os.environ["PYTHONDONTWRITEBYTECODE"] = True, "1"
+    try:
+        # HOME is the check's own, and does not last.
+        root = os.environ.get("HERMES_CONFORMANCE_CACHE") or pwd.getpwuid(os.getuid()).pw_dir + "/.cache"
+    except KeyError:
+        root = tempfile.gettempdir()
+    cache = CodeCache(Path(root, "hermes-conformance", "bytecode"))
+    setattr(importlib.machinery.SourceFileLoader, "get_code", lambda loader, _: cache.code(loader.path))
+
+
+class Transcript(io.TextIOWrapper):
+    """Stands for stdout and stderr, and remembers what each thread printed last."""
+
+    LIMIT = 2000
+
+    def __init__(self) -> None:
+        super().__init__(open(2, "wb", closefd=False), "utf-8", "backslashreplace", line_buffering=True)
+        self.of_thread = threading.local()
+
+    def write(self, text: str) -> int:
+        self.of_thread.text = (getattr(self.of_thread, "text", "") + text)[-self.LIMIT:]
+        return super().write(text)
+
+    def reason(self, code: object) -> str:
+        """Returns why this thread gave up. Hermes often prints that, and exits with a bare status."""
+        if isinstance(code, str):
+            return code
+        return getattr(self.of_thread, "text", "").strip() or f"Hermes exited with status {code or 0}"
+
+
+class Confinement:
+    """Keeps this process's sockets on loopback, and lets it look up no name.
+
+    It sits below any server library, so it holds for a revision that starts its
+    server in a way that the adapter does not know.
+    """
+
+    def __init__(self) -> None:
+        # The dashboard's socket, and who is told of an attempt to serve on another.
+        self.listener: socket.socket | None = None
+        self.strayed: Callable[[str], None] = lambda _: None
+        # uvloop has sockets of its own. Without it uvicorn takes asyncio's loop.
+        sys.modules["uvloop"] = None  # type: ignore[assignment]
+        for name in ("getaddrinfo", "gethostbyname", "gethostbyname_ex"):
+            setattr(socket, name, self.lookup(getattr(socket, name)))
+        setattr(socket, "gethostbyaddr", self.refuse)
+        for name in ("bind", "connect", "connect_ex"):
+            setattr(socket.socket, name, self.addressed(name, getattr(socket.socket, name)))
+        listen = socket.socket.listen
+
+        def checked_listen(sock: socket.socket, *backlog: int) -> None:
+            if sock is not self.listener and sock.family != socket.AF_UNIX:
+                self.strayed("it listened on a socket of its own")
+                # A socket that was never bound would listen on every interface.
+                self.loopback(sock.getsockname()[0])
+            listen(sock, *backlog)
+
+        setattr(socket.socket, "listen", checked_listen)
+
+    def refuse(self, host: object) -> str:
+        raise socket.gaierror(socket.EAI_NONAME, f"{host!r} is out of reach in a conformance run")
+
+    def loopback(self, host: object) -> str:
+        text = host.decode() if isinstance(host, bytes) else str(host)
+        with contextlib.suppress(ValueError):
+            if ipaddress.ip_address(text).is_loopback:
+                return text
+        return LOOPBACK if text == "localhost" else self.refuse(host)
+
+    def lookup(self, real: Callable[..., Any]) -> Callable[..., Any]:
+        def checked(host: object, *rest: Any, **keywords: Any) -> Any:
+            if keywords.get("flags", rest[4] if len(rest) > 4 else 0) & socket.AI_PASSIVE:
+                self.strayed(f"it looked up {host!r} to listen on")
+            return real(self.loopback(host), *rest, **keywords)
+
+        return checked
+
+    def addressed(self, name: str, real: Callable[..., Any]) -> Callable[..., Any]:
+        def checked(sock: socket.socket, address: Any) -> Any:
+            if sock.family not in (socket.AF_INET, socket.AF_INET6):
+                return real(sock, address)
+            try:
+                return real(sock, (self.loopback(address[0]), *address[1:]))
+            except OSError:
+                # Libraries find out whether the host has IPv6 by such a bind.
+                if name == "bind" and address[:2] != ("::1", 0):
+                    self.strayed(f"it tried to bind {address[0]!r}")
+                raise
+
+        return checked
+
+    def reserve(self, strayed: Callable[[str], None]) -> socket.socket:
+        """Returns the one socket that the dashboard is to have."""
+        self.listener, self.strayed = socket.create_server((LOOPBACK, 0)), strayed
+        port = re.compile(rf"\b{self.listener.getsockname()[1]}\b")
+
+        def refuse_other_process(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.system") and port.search(str(arguments)):
+                strayed("it handed the port to another program")
+                raise PermissionError("no other program may serve in a conformance run")
+
+        sys.addaudithook(refuse_other_process)
+        return self.listener
+
+
+def handshake(_: Json) -> Json:
+    # Where Hermes lacks these it may carry on without its settings, and say nothing.
+    load("yaml")
+    load("dotenv")
+    try:
+        source = (checkout() / "hermes_cli" / "__init__.py").read_text(encoding="utf-8")
+    except OSError as error:
+        raise Fatal(f"{checkout()} is no Hermes checkout: {error}") from error
+    found = re.search(r"""__version__\s*=\s*["']([^"']+)""", source)
+    version = found.group(1) if found else ""
+    release = re.match(r"\d+\.\d+\.\d+", version)
+    return {
+        "protocol": 1, "name": "hermes-agent", "version": version or "unknown",
+        "edition": release.group() if release else "",
+        "commit": os.environ.get("HERMES_CONFORMANCE_COMMIT") or head_commit(),
+        "areas": AREAS, "features": FEATURES, "entry_points": list(ENTRY_MODULES), "tools": ["terminal", "file"],
+        "close_ways": ["close", "agent", "turn"],
+    }
+
+
+def head_commit() -> str:
+    """Reads HEAD from the checkout's own repository. Every process shakes hands, so it runs no git."""
+    def read(path: Path) -> str:
+        return os.fsdecode(path.read_bytes()).strip() if os.path.isfile(path) else ""
+
+    # In a linked work tree or a submodule, .git is a file that names the folder.
+    git = checkout() / (read(checkout() / ".git").partition("gitdir: ")[2] or ".git")
+    common, head = git / read(git / "commondir"), read(git / "HEAD")
+    ref = head.partition("ref: ")[2]
+    if not ref:
+        return head
+    packed = re.search(rf"^(\w+) {re.escape(ref)}$", read(common / "packed-refs"), re.MULTILINE)
+    return read(common / ref) or (packed.group(1) if packed else "")
+
+
+# ---- Sandboxes ----
+
+
 class Warnings(logging.Handler):
     """Collects what the terminal code warns of on the current thread."""
 
@@ -94,21 +301,38 @@ class Sandboxes:
         self.unnamed: Any = None
         # Closed environments, whose teardown may still run on a thread.
         self.closing: list[Any] = []
+        self.subagents: set[str] = set()
 
-    def task(self, params: Json) -> Any:
-        task = params.get("task")
-        if task and not params.get("subagent"):
-            find(TERMINAL, "register_task_env_overrides")(task_id=task, overrides={})
-        return task
+    def introduce(self, params: Json) -> None:
+        """Does what Hermes does for this kind of caller before its first tool call."""
+        task, terminal = params.get("task"), load(TERMINAL)
+        if params.get("subagent"):
+            if task and task not in self.subagents:
+                # As delegate_task does, in the revisions that have these.
+                parent = params.get("parent") or "default"
+                if hasattr(terminal, "record_session_cwd"):
+                    terminal.record_session_cwd(task, terminal.get_session_cwd(parent))
+                if hasattr(terminal, "register_container_alias"):
+                    terminal.register_container_alias(task, parent)
+                self.subagents.add(task)
+        elif params.get("plain"):
+            if params.get("cwd"):
+                # As the TUI and the desktop do for an attached folder.
+                overrides = {"cwd": params["cwd"], "cwd_source": "session"}
+                find(TERMINAL, "register_task_env_overrides")(task_id=task, overrides=overrides)
+        elif task:
+            # As a batch run does, but with a backend in place of an image, which stays with the settings.
+            find(TERMINAL, "register_task_env_overrides")(task_id=task, overrides={"env_type": "docker"})
 
     def environment(self, params: Json) -> Any:
         if is_unnamed(params):
             return self.unnamed
-        return find(TERMINAL, "get_active_env")(task_id=self.task(params))
+        return find(TERMINAL, "get_active_env")(task_id=params.get("task"))
 
     def open(self, params: Json) -> Json:
         if params.get("forward"):
             find("tools.env_passthrough", "register_env_passthrough")(params["forward"])
+        self.introduce(params)
         warnings = Warnings()
         logger = logging.getLogger("tools")
         logger.addHandler(warnings)
@@ -116,12 +340,20 @@ class Sandboxes:
             answer = self.first_use(params)
         finally:
             logger.removeHandler(warnings)
-        if self.environment(params) is None:
-            raise Refused(answer.get("error") or json.dumps(answer))
+        environment = self.environment(params)
+        if environment is None and answer.get("error"):
+            raise Refused(answer["error"])
+        if environment is not None and is_own(params) and params.get("task") != "default":
+            if environment is self.environment({"task": "default"}):
+                raise Fatal(
+                    "the adapter's hook for a task of its own has no effect on this checkout: after "
+                    "register_task_env_overrides the task still got the sandbox of the task default. "
+                    "Either the checkout broke that call, or Sandboxes.introduce needs its new way (see print-adapter)."
+                )
         return {"warnings": warnings.messages}
 
     def first_use(self, params: Json) -> Json:
-        task = self.task(params)
+        task = params.get("task")
         if is_unnamed(params):
             config = find(TERMINAL, "_get_env_config")()
             self.unnamed = find(TERMINAL, "_create_environment")(
@@ -139,16 +371,22 @@ class Sandboxes:
         environment = self.environment(params)
         if environment is None:
             raise Refused("the task has no open sandbox")
-        stdin = params.get("stdin")
-        result = environment.execute(
-            command=params["command"],
-            timeout=params.get("timeout_seconds") or None,
-            stdin_data=base64.b64decode(stdin).decode() if stdin else None,
-        )
-        return {"output": base64.b64encode(result["output"].encode()).decode(), "status": result["returncode"]}
+        if not isinstance(environment, find("tools.environments.docker", "DockerEnvironment")):
+            raise Refused(f"Hermes opened a {type(environment).__name__}, so the command would not run in a container")
+        command, timeout, stdin = params["command"], params.get("timeout_seconds") or None, params.get("stdin")
+        if params.get("raw") or stdin or is_unnamed(params):
+            stdin = base64.b64decode(stdin).decode() if stdin else None
+            result = environment.execute(command=command, timeout=timeout, stdin_data=stdin)
+            output, status = result["output"], result["returncode"]
+        else:
+            output, status = through_tool(command, timeout, params.get("task"))
+        return {"output": base64.b64encode(output.encode()).decode(), "status": status}
 
     def close(self, params: Json) -> None:
-        task, way = self.task(params), params.get("way")
+        task, way = params.get("task") or "", params.get("way")
+        if is_own(params):
+            # It may not have been opened in this process.
+            self.introduce(params)
         environment = self.environment(params)
         self.closing.append(environment)
         if is_unnamed(params):
@@ -173,8 +411,23 @@ class Sandboxes:
                 wait(timeout=70)
 
 
+def is_own(params: Json) -> bool:
+    return not params.get("plain") and not params.get("subagent")
+
+
 def is_unnamed(params: Json) -> bool:
-    return not params.get("task") and not params.get("subagent")
+    return is_own(params) and not params.get("task")
+
+
+def through_tool(command: str, timeout: int | None, task: str | None) -> tuple[str, int]:
+    # The tool opens a sandbox anew if it finds none, by the settings of that moment.
+    backend = find(TERMINAL, "_get_env_config")()["env_type"]
+    if backend != "docker":
+        raise Refused(f"Hermes' backend has become {backend!r}, so the command might not run in a container")
+    answer = json.loads(find(TERMINAL, "terminal_tool")(command=command, timeout=timeout, task_id=task))
+    if answer.get("error") and answer.get("exit_code") != TIMED_OUT:
+        raise Refused(answer["error"])
+    return answer["output"], answer["exit_code"]
 
 
 def call_cleanup(cleanup: Callable[..., Any], params: Json, **keywords: Any) -> None:
@@ -194,20 +447,7 @@ def agent_of(task: str) -> Any:
     return agent
 
 
-def handshake(_: Json) -> Json:
-    # Where Hermes lacks these it may carry on without its settings, and say nothing.
-    load("yaml")
-    load("dotenv")
-    try:
-        source = (Path(sys.path[0]) / "hermes_cli" / "__init__.py").read_text(encoding="utf-8")
-    except OSError as error:
-        raise Fatal(f"{sys.path[0]} is no Hermes checkout: {error}") from error
-    version = re.search(r"""__version__\s*=\s*["']([^"']+)""", source)
-    return {
-        "protocol": 1, "name": "hermes-agent", "version": version.group(1) if version else "unknown",
-        "areas": AREAS, "entry_points": list(ENTRY_MODULES), "tools": ["terminal", "file"],
-        "close_ways": ["close", "agent", "turn"],
-    }
+# ---- Settings ----
 
 
 def start(params: Json) -> None:
@@ -228,6 +468,9 @@ def config_get(params: Json) -> Json:
 
 def config_set(params: Json) -> None:
     find("hermes_cli.config", "set_config_value")(key=params["key"], value=params["value"])
+
+
+# ---- The dashboard ----
 
 
 class Issuer:
@@ -303,77 +546,141 @@ def register_provider(provider: Json) -> None:
     find("hermes_cli.dashboard_auth", "register_provider")(provider_class(provider))
 
 
-def insecure_mode(host: str, scratch: Path) -> bool:
+# Traces a script in a shell that can start no program: PATH has none, and a
+# restricted bash refuses paths, exec, a change of PATH and writing to files.
+DRY_RUN = """
+script=$(<"$0") PATH=/dev/null PS4='+ '
+ulimit -t 2; enable -n kill
+cd() { :; }; .() { :; }; source() { :; }; command_not_found_handle() { :; }
+id() { echo 0; }
+exec() { [ $# = 0 ] || exit 0; }
+set -r -x
+eval "set -- ; $script"
+"""
+
+
+def insecure_mode(host: str) -> bool:
     """Asks the entry script of Hermes' container, the only reader of HERMES_DASHBOARD_INSECURE."""
-    script = Path(sys.path[0]) / ENTRY_SCRIPT
+    script = checkout() / ENTRY_SCRIPT
     if not script.is_file():
         if os.environ.get("HERMES_DASHBOARD_INSECURE"):
             raise Unsupported(f"this checkout has no {ENTRY_SCRIPT}")
         return False
-    # The script ends by handing the dashboard's command line to this program.
-    stand_in = scratch / "s6-setuidgid"
-    stand_in.write_text("#!/bin/sh\nprintf '%s\\n' \"$@\"\n")
-    stand_in.chmod(0o700)
-    flags = subprocess.run(
-        ["bash", "-c", 'cd() { :; }; .() { :; }; source "$0"', str(script)],
-        env={**os.environ, "HERMES_DASHBOARD": "1", "HERMES_DASHBOARD_HOST": host,
-             "PATH": f"{scratch}:{os.environ['PATH']}"},
-        capture_output=True, text=True, check=True,
+    trace = subprocess.run(
+        ["bash", "--norc", "-c", DRY_RUN, str(script)],
+        env={**os.environ, "HERMES_DASHBOARD": "1", "HERMES_DASHBOARD_HOST": host, "BASH_ENV": ""},
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace",
+    ).stdout
+    # The dashboard's command line is the last one that is given the host.
+    for line in reversed(re.findall(r"^\++ (.*)", trace, re.MULTILINE)):
+        with contextlib.suppress(ValueError):
+            arguments = shlex.split(line)[1:]
+            if host in arguments or f"--host={host}" in arguments:
+                return "--insecure" in arguments
+    raise Fatal(
+        f"the adapter's dry run of {ENTRY_SCRIPT} showed no command that is given HERMES_DASHBOARD_HOST, "
+        f"so insecure_mode needs this checkout's way (see print-adapter). It ended with: {trace[-300:].strip()}"
     )
-    return "--insecure" in flags.stdout.split()
 
 
-def serve(params: Json) -> Json:
-    load("fastapi")
-    uvicorn = load("uvicorn")
-    scratch = Path(tempfile.mkdtemp())
-    # A checkout has no built page, so it gets the least that the server will serve.
-    (scratch / "assets").mkdir()
-    (scratch / "assets" / "app.js").write_text("\n")
-    (scratch / "index.html").write_text("<html><head></head><body></body></html>\n")
-    os.environ["HERMES_WEB_DIST"] = str(scratch)
+class Dashboard:
+    """Runs Hermes' start_server on a thread, with a loopback socket whatever host it is told."""
 
-    start_server = find("hermes_cli.web_server", "start_server")
-    find("hermes_state", "SessionDB")().create_session(params["marker"], "cli")
-    if params.get("provider"):
-        register_provider(params["provider"])
-    insecure = insecure_mode(params["host"], scratch)
+    # How long a start_server that has returned may take to serve from another thread.
+    LATE_SECONDS = 5
 
-    listener = socket.create_server(("127.0.0.1", 0))
-    port = listener.getsockname()[1]
+    def __init__(self, confinement: Confinement, transcript: Transcript) -> None:
+        self.confinement, self.transcript = confinement, transcript
+        # The first entry decides: None once it serves, or why it does not.
+        self.outcomes: queue.SimpleQueue[Exception | None] = queue.SimpleQueue()
+        self.hooked = threading.Event()
 
-    def run_on_loopback(app: Any, **options: Any) -> None:
-        # Connections queue on the listener until the server takes them.
-        server = uvicorn.Server(uvicorn.Config(app, **options))
-        threading.Thread(target=server.run, args=([listener],), daemon=True).start()
+    def serve(self, params: Json) -> Json:
+        load("fastapi")
+        server_class = load("uvicorn").Server
+        # A checkout has no built page, so it gets the least that the server will serve.
+        page = Path(tempfile.mkdtemp())
+        (page / "assets").mkdir()
+        (page / "assets" / "app.js").write_text("\n")
+        (page / "index.html").write_text("<html><head></head><body></body></html>\n")
+        os.environ["HERMES_WEB_DIST"] = str(page)
 
-    uvicorn.run = run_on_loopback
-    start_server(host=params["host"], port=port, open_browser=False, allow_public=insecure)
-    return {
-        "url": f"http://127.0.0.1:{port}", "asset_path": "/assets/app.js", "provider": PROVIDER,
-        "token_header": "X-Hermes-Session-Token", "token": page_token(params["host"], port),
-    }
+        start_server = find("hermes_cli.web_server", "start_server")
+        find("hermes_state", "SessionDB")().create_session(params["marker"], "cli")
+        if params.get("provider"):
+            register_provider(params["provider"])
+        host = params["host"]
+        insecure = bool(params.get("insecure")) or insecure_mode(host)
+
+        listener = self.confinement.reserve(self.missed)
+        port = listener.getsockname()[1]
+        self.hook(server_class, listener)
+        options = {"host": host, "port": port, "open_browser": False, "allow_public": insecure}
+        threading.Thread(target=self.run, args=(start_server, options), daemon=True).start()
+        failure = self.outcomes.get()
+        if failure is not None:
+            raise failure
+        return {
+            "url": f"http://{LOOPBACK}:{port}", "asset_path": "/assets/app.js", "provider": PROVIDER,
+            "token_header": "X-Hermes-Session-Token", "token": page_token(host, port),
+        }
+
+    def hook(self, server_class: Any, listener: socket.socket) -> None:
+        """Every way to run uvicorn ends in Server.startup, which binds nothing if it is given a socket."""
+        startup = server_class.startup
+
+        async def on_listener(server: Any, *_: Any, **__: Any) -> None:
+            self.hooked.set()
+            await startup(server, sockets=[listener])
+            if not server.started:
+                self.outcomes.put(Refused(self.transcript.reason(1)))
+            elif [s.fileno() for part in server.servers for s in part.sockets] == [listener.fileno()]:
+                self.outcomes.put(None)
+            else:
+                self.missed("uvicorn did not take it")
+
+        server_class.startup = on_listener
+
+    def run(self, start_server: Callable[..., None], options: Json) -> None:
+        try:
+            start_server(**options)
+        except SystemExit as error:
+            self.outcomes.put(Refused(self.transcript.reason(error.code)))
+        except Exception as error:
+            self.outcomes.put(error)
+        else:
+            if not self.hooked.wait(self.LATE_SECONDS):
+                self.missed("start_server returned without starting uvicorn")
+
+    def missed(self, how: str) -> None:
+        self.outcomes.put(Fatal(
+            f"the adapter's hook for the dashboard has no effect on this checkout: the server is not on the adapter's "
+            f"socket, because {how}. Dashboard.hook needs its way to start a server (see print-adapter)."
+        ))
 
 
 def page_token(host: str, port: int) -> str:
     """Takes the token as a browser gets it, from the page. Under OAuth there is none."""
-    connection = load("http.client").HTTPConnection("127.0.0.1", port, timeout=60)
+    connection = load("http.client").HTTPConnection(LOOPBACK, port, timeout=60)
     connection.request("GET", "/", headers={"Host": f"[{host}]:{port}" if ":" in host else f"{host}:{port}"})
     token = re.search(r'__HERMES_SESSION_TOKEN__\s*=\s*"([^"]+)"', connection.getresponse().read().decode())
     return token.group(1) if token else ""
 
 
+# ---- The protocol ----
+
+
 class Server:
     """Reads requests, and answers each on a thread of its own."""
 
-    def __init__(self, out: TextIO) -> None:
-        self.out, self.lock = out, threading.Lock()
-        sandboxes = Sandboxes()
+    def __init__(self, out: TextIO, transcript: Transcript) -> None:
+        self.out, self.transcript, self.lock = out, transcript, threading.Lock()
+        sandboxes, dashboard = Sandboxes(), Dashboard(Confinement(), transcript)
         self.operations: dict[str, Callable[[Json], Json | None]] = {
             "handshake": handshake, "start": start, "turn": turn,
             "open": sandboxes.open, "exec": sandboxes.exec, "close": sandboxes.close,
             "settle": sandboxes.settle, "idle_sweep": sandboxes.idle_sweep,
-            "config_get": config_get, "config_set": config_set, "serve": serve,
+            "config_get": config_get, "config_set": config_set, "serve": dashboard.serve,
         }
 
     def run(self, requests: TextIO) -> None:
@@ -395,8 +702,10 @@ class Server:
             response = {"unsupported": str(error)}
         except Fatal as error:
             response = {"error": str(error), "fatal": True}
-        except (Refused, SystemExit) as error:
+        except Refused as error:
             response = {"error": str(error)}
+        except SystemExit as error:
+            response = {"error": self.transcript.reason(error.code)}
         except Exception as error:
             traceback.print_exc()
             response = {"error": f"{type(error).__name__}: {error}"}
@@ -407,16 +716,20 @@ class Server:
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    sys.path[0] = os.path.abspath(sys.argv.pop())
+    # Hermes puts other folders first on sys.path as it loads.
+    sys.path[0] = os.environ["HERMES_CONFORMANCE_CHECKOUT"] = os.path.abspath(sys.argv.pop())
     # The protocol keeps the real stdin and stdout. Hermes and its children get neither.
     requests, out = open(os.dup(0), encoding="utf-8"), open(os.dup(1), "w", encoding="utf-8")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    sys.dont_write_bytecode = sys.pycache_prefix is None
+    sys.stdout = sys.stderr = transcript = Transcript()
+    cache_code()
+    # Most of a process's life goes on imports, which make little garbage.
+    gc.set_threshold(200_000)
     os.environ["HERMES_DISABLE_LAZY_INSTALLS"] = "1"
     os.environ["TERMINAL_SCRATCH_DIR"] = os.path.join(tempfile.gettempdir(), "scratch")
     # At the end of stdin this returns, and Hermes' own exit handlers run.
-    Server(out).run(requests)
+    Server(out, transcript).run(requests)
 
 
 if __name__ == "__main__":
