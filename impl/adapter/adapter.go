@@ -90,7 +90,7 @@ func (a *agent) greet(_ context.Context, p protocol.HandshakeParams) (protocol.H
 		Edition: followed.Name,
 		Areas: []string{"label", "reuse", "cleanup", "reaper", "config", "container", "exec",
 			"dashboard", "identity", "race", "leak", "recover", "secret", "session"},
-		Features:    []string{protocol.FeatureRaw, protocol.FeatureSessions},
+		Features:    []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureInsecureFlag},
 		EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
 		Tools:       []string{protocol.ToolTerminal, protocol.ToolFile},
 		CloseWays:   []string{protocol.WayClose},
@@ -100,7 +100,7 @@ func (a *agent) greet(_ context.Context, p protocol.HandshakeParams) (protocol.H
 
 // load reads the settings. The caller holds the lock.
 func (a *agent) load() error {
-	cfg, err := config.Load(config.Options{})
+	cfg, err := config.Load(config.Options{Edition: a.edition})
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,9 @@
 // Package config reads and edits the terminal settings of a Hermes home.
 //
 // A setting comes from the first of these that has it: the environment, the
-// terminal section of config.yaml, .env, and the default. One table of keys
-// drives the variables, the validation, Set and the manual.
+// terminal section of config.yaml, .env, and the default. From edition 0.20.0
+// the first two change places. One table of keys drives the variables, the
+// validation, Set and the manual.
 package config
 
 import (
@@ -14,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/hermes-conformance/hermes-conformance/impl/internal/edition"
 )
 
 // DefaultCwd is where commands start when Config.Cwd is empty.
@@ -68,6 +71,9 @@ type Options struct {
 	Profile string
 	// Environ is the environment, in the form of os.Environ.
 	Environ []string
+	// Edition is the Hermes release to follow, such as "0.20.0" or "latest".
+	// The default is 0.15.1.
+	Edition string
 }
 
 // Source says where a value came from. The zero Source is the default.
@@ -120,6 +126,10 @@ func defaults(home, profile string) Config {
 // Load reads the settings. Missing files are no error. An error names each
 // bad value with its file and line.
 func Load(opts Options) (Config, error) {
+	followed, err := edition.Parse(opts.Edition)
+	if err != nil {
+		return Config{}, err
+	}
 	env := environment(opts.Environ)
 	home, profile, err := locate(opts, env)
 	if err != nil {
@@ -140,7 +150,11 @@ func Load(opts Options) (Config, error) {
 	c.Warnings = slices.Concat(environmentWarnings(env), yml.warnings(), dot.warnings())
 	var errs []error
 	for _, k := range table() {
-		errs = append(errs, c.take(k, fromEnvironment(env, k), yml.find(k, c.lookup), dot.find(k)))
+		first, second := fromEnvironment(env, k), yml.find(k, c.lookup)
+		if followed.YAMLWins {
+			first, second = second, first
+		}
+		errs = append(errs, c.take(k, first, second, dot.find(k)))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return Config{}, err

@@ -93,6 +93,17 @@ var _ = Describe("Load", func() {
 		Expect(c.Get("container_memory")).To(setting(5120, "default"))
 	})
 
+	DescribeTable("lets the edition say whether config.yaml beats the environment", func(edition string, timeout time.Duration) {
+		h.with("config.yaml", "terminal:\n  timeout: 2\n").with(".env", "TERMINAL_TIMEOUT=3\nTERMINAL_CONTAINER_DISK=3\n")
+		options := h.options("TERMINAL_TIMEOUT=1", "TERMINAL_CONTAINER_CPU=4")
+		options.Edition = edition
+		Expect(config.Load(options)).To(And(HaveField("Timeout", timeout), HaveField("CPU", 4.0), HaveField("DiskMB", 3)))
+	}, Entry(nil, "", time.Second), Entry(nil, "0.19.1", time.Second), Entry(nil, "0.20.0", 2*time.Second))
+
+	It("refuses an edition that it does not know", func() {
+		Expect(config.Load(config.Options{Home: string(h), Edition: "9"})).Error().To(MatchError(ContainSubstring("unknown edition")))
+	})
+
 	It("looks a variable up in the environment, then in .env, and prints neither", func() {
 		c := h.with(".env", "A=file\nB=hunter2\n").load("A=process")
 		lookup := func(name string) string { return fmt.Sprintln(c.LookupEnv(name)) }

@@ -48,7 +48,7 @@ func backend() field {
 	const only = "docker"
 	return scalar("text", func(*Config) *string { return new(only) }, only, func(_ *Config, s string) (string, error) {
 		if !strings.EqualFold(s, only) {
-			return "", fmt.Errorf("the backend %s is not supported; set it to %s, here or in the variable TERMINAL_ENV", quote(s), only)
+			return "", fmt.Errorf("the backend %s is not supported; set it to %s", quote(s), only)
 		}
 		return only, nil
 	})

@@ -11,6 +11,10 @@ import (
 // These answers are public, so they describe the program and never read a
 // home's own settings.
 
+func (s *Server) health(v *visit) {
+	v.json(http.StatusOK, object{"ok": true, "version": s.options.Version, "auth_required": s.token == ""})
+}
+
 func configDefaults(v *visit) {
 	sections := map[string]object{}
 	for _, key := range config.Keys() {

@@ -16,6 +16,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/hermes-conformance/hermes-conformance/impl/internal/edition"
 )
 
 const (
@@ -36,8 +38,11 @@ type Options struct {
 	// [net.Listen], empty means every interface.
 	Host string
 	// Insecure selects the token gate on any host. Whoever can fetch the page
-	// then gets the token.
+	// then gets the token. From edition 0.18.0 it only logs a warning.
 	Insecure bool
+	// Edition is the Hermes release to follow, such as "0.18.0" or "latest".
+	// The default is 0.15.1.
+	Edition string
 	// OIDC is the identity provider, which the OAuth gate requires.
 	OIDC *OIDC
 	// Sandboxes is the source of what the dashboard shows. It is required.
@@ -69,11 +74,18 @@ func New(options Options) (*Server, error) {
 			return nil, err
 		}
 	}
-	s := &Server{options: options}
-	s.routes = s.commonRoutes()
-	if options.Insecure {
+	followed, err := edition.Parse(options.Edition)
+	if err != nil {
+		return nil, err
+	}
+	if options.Insecure && followed.NoBypass {
+		options.Insecure = false
+		options.Logger.Warn("insecure mode has no effect in this edition: every host but loopback needs a login", "edition", followed.Name)
+	} else if options.Insecure {
 		options.Logger.Warn("insecure mode: there is no login, and anyone who can reach the dashboard can read it", "host", options.Host)
 	}
+	s := &Server{options: options}
+	s.routes = s.commonRoutes()
 	switch {
 	case options.Insecure || isLoopback(options.Host):
 		gate := newTokenGate()
@@ -82,6 +94,7 @@ func New(options Options) (*Server, error) {
 		return nil, fmt.Errorf("host %q needs a login: %w", options.Host, ErrNoProvider)
 	default:
 		gate := newOAuthGate(*options.OIDC, options.Logger)
+		gate.autoLogin = followed.AutoLogin
 		gate.addRoutes(s.routes)
 		s.gate = gate
 	}

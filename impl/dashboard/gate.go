@@ -15,6 +15,7 @@ const TokenHeader = "X-Hermes-Session-Token"
 func isPublic(path string) bool {
 	switch path {
 	case "/api/status",
+		"/api/health",
 		"/api/config/defaults",
 		"/api/config/schema",
 		"/api/model/info",

@@ -34,6 +34,17 @@ var _ = Describe("choosing a gate", func() {
 		Expect(New(Options{Host: "0.0.0.0", Sandboxes: listing()})).Error().To(MatchError(ErrNoProvider))
 	})
 
+	It("only warns of insecure mode from 0.18.0", func() {
+		log := gbytes.NewBuffer()
+		options := Options{Host: "0.0.0.0", Insecure: true, Edition: "0.17.0", Sandboxes: listing(), Logger: slog.New(slog.NewTextHandler(log, nil))}
+		Expect(newServer(options).Token()).NotTo(BeEmpty())
+		options.Edition = "0.18.0"
+		Expect(New(options)).Error().To(MatchError(ErrNoProvider))
+		Expect(log).To(gbytes.Say("no effect"))
+		options.OIDC = unusedProvider()
+		Expect(visitor(newServer(options)).get("/api/sessions")).To(HaveField("Body", ContainSubstring("login_url")))
+	})
+
 	DescribeTable("refuses a provider", func(spoil func(*OIDC), why string) {
 		provider := unusedProvider()
 		spoil(provider)
@@ -72,10 +83,15 @@ var _ = DescribeTableSubtree("without a credential", func(host string) {
 		Expect(c.do(http.MethodPost, path)).To(haveStatus(http.StatusMethodNotAllowed))
 	},
 		EntryDescription("%s"),
-		Entry(nil, "/api/status"), Entry(nil, "/api/config/defaults"), Entry(nil, "/api/config/schema"),
+		Entry(nil, "/api/status"), Entry(nil, "/api/health"), Entry(nil, "/api/config/defaults"), Entry(nil, "/api/config/schema"),
 		Entry(nil, "/api/model/info"), Entry(nil, "/api/dashboard/themes"), Entry(nil, "/api/dashboard/plugins"),
 		Entry(nil, "/assets/app.js"), Entry(nil, "/assets/app.css"), Entry(nil, "/assets/icon.svg"),
 	)
+
+	It("tells its health, and nothing more", func() {
+		c.server.options.Version = "1.2"
+		Expect(c.get("/api/health").JSON()).To(Equal(object{"ok": true, "version": "1.2", "auth_required": host == remoteHost}))
+	})
 
 	DescribeTable("the gate stands before", func(path string) {
 		Expect(c.get(path)).To(Or(haveStatus(http.StatusUnauthorized), redirectTo(HavePrefix("/login?"))))
@@ -132,4 +148,30 @@ var _ = Describe("the token gate", func() {
 		Entry(nil, "localhost:8000", 200), Entry(nil, "LOCALHOST", 200), Entry(nil, "[::1]:9119", 200), Entry(nil, "[::1]", 200),
 		Entry(nil, "other.test", 400), Entry(nil, "localhost.other.test", 400), Entry(nil, "localhost:80@other.test", 400), Entry(nil, "", 400),
 	)
+})
+
+var _ = Describe("the automatic login of 0.18.0", func() {
+	var c *client
+	BeforeEach(func() {
+		_, provider := startIssuer()
+		c = visitor(newServer(Options{Host: remoteHost, OIDC: provider, Edition: "0.18.0"}))
+	})
+
+	It("sends a page to the provider once, and then to the login page", func() {
+		first := c.get("/?a=b")
+		Expect(first).To(redirectTo("/auth/login?next=%2F%3Fa%3Db&provider=oidc"))
+		Expect(first.Cookies).To(ConsistOf(And(HaveField("Name", attemptCookie), HaveField("MaxAge", 60))))
+		Expect(c.get("/")).To(redirectTo("/login?next=%2F"))
+		Expect(c.cookies).To(BeEmpty())
+	})
+
+	It("ends where it began, without its marker", func() {
+		Expect(c.get(c.approve(c.get(c.get("/?a=b").Location()).Location()))).To(redirectTo("/?a=b"))
+		Expect(c.get("/api/sessions")).To(showMarker())
+		Expect(c.cookies).NotTo(HaveKey(attemptCookie))
+	})
+
+	It("leaves the API at 401", func() {
+		Expect(c.get("/api/sessions")).To(And(haveStatus(http.StatusUnauthorized), HaveField("Cookies", BeEmpty())))
+	})
 })

@@ -25,12 +25,11 @@ func (g *oauthGate) listProviders(v *visit) {
 }
 
 func (g *oauthGate) loginPage(v *visit) {
-	query := url.Values{"provider": {ProviderName}, "next": {landing(v.r.URL.Query().Get("next"))}}
-	v.page(http.StatusOK, "login", pageData{
-		Title:    "Log in",
-		Provider: g.provider.displayName(),
-		LoginURL: v.link(startPath) + "?" + query.Encode(),
-	})
+	v.page(http.StatusOK, "login", pageData{Title: "Log in", Provider: g.provider.displayName(), LoginURL: startLink(v, v.r.URL.Query().Get("next"))})
+}
+
+func startLink(v *visit, next string) string {
+	return v.link(startPath) + "?" + url.Values{"provider": {ProviderName}, "next": {landing(next)}}.Encode()
 }
 
 func (g *oauthGate) startLogin(v *visit) {
@@ -71,6 +70,9 @@ func (g *oauthGate) finishLogin(v *visit) {
 		return
 	}
 	g.openSession(v, who, grant)
+	if g.autoLogin {
+		v.clearCookies(attemptCookie)
+	}
 	g.log.Info("logged in", "subject", who.subject, "email", who.email, "from", v.r.RemoteAddr)
 	v.redirect(v.link(login.next))
 }

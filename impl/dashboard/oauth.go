@@ -16,6 +16,8 @@ const (
 	sessionCookie = "hermes_session_at"
 	renewalCookie = "hermes_session_rt"
 	loginCookie   = "hermes_session_pkce"
+	// attemptCookie marks a browser that was just sent straight to the provider.
+	attemptCookie = "hermes_sso_attempt"
 )
 
 const (
@@ -31,6 +33,7 @@ const (
 	maxSessions = 1024
 	loginLife   = 10 * time.Minute
 	maxLogins   = 4096
+	attemptLife = time.Minute
 )
 
 // oauthGate admits the holders of sessions, which a login at the provider opens.
@@ -40,6 +43,8 @@ type oauthGate struct {
 	sessions *store[*session]
 	log      *slog.Logger
 	now      func() time.Time
+	// autoLogin skips the login page, which offers only the one provider.
+	autoLogin bool
 }
 
 // session is good while the provider's grant is. After that it takes the
@@ -83,7 +88,7 @@ func (*oauthGate) isEntrance(path string) bool {
 func (g *oauthGate) admit(v *visit) bool {
 	handle := v.cookie(sessionCookie)
 	if handle == "" {
-		sendToLogin(v, "unauthenticated", "no_cookie")
+		g.greet(v)
 		return false
 	}
 	who, err := g.resume(v.r.Context(), handle, v.cookie(renewalCookie))
@@ -98,6 +103,20 @@ func (g *oauthGate) admit(v *visit) bool {
 		v.user = &who
 	}
 	return err == nil
+}
+
+// greet answers a visitor without a session. One who comes back from an
+// automatic login without one gets the page, or the redirects would never end.
+func (g *oauthGate) greet(v *visit) {
+	if g.autoLogin && !v.isAPI() {
+		if v.cookie(attemptCookie) == "" {
+			v.setCookie(attemptCookie, "1", attemptLife)
+			v.redirect(startLink(v, v.r.URL.RequestURI()))
+			return
+		}
+		v.clearCookies(attemptCookie)
+	}
+	sendToLogin(v, "unauthenticated", "no_cookie")
 }
 
 // resume finds the user of a session, which it renews if that is due.

@@ -19,8 +19,8 @@ func configCommand() *cobra.Command {
 		Short: "Read and change the terminal settings",
 		Long: `Read and change the terminal settings of the Hermes home.
 
-The environment beats config.yaml, which beats .env. A key may be given without
-its "terminal." prefix.`,
+The environment beats config.yaml, which beats .env. From --edition 0.20.0,
+config.yaml beats both. A key may be given without its "terminal." prefix.`,
 		// Without these two, cobra answers a mistyped subcommand with status 0.
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -117,8 +117,7 @@ func configShowCommand() *cobra.Command {
 }
 
 func configOptions(cmd *cobra.Command) config.Options {
-	profile, _ := cmd.Flags().GetString("profile")
-	return config.Options{Profile: profile}
+	return config.Options{Profile: cmd.Flag("profile").Value.String(), Edition: selectedEdition(cmd)}
 }
 
 func loadSettings(cmd *cobra.Command) (config.Config, error) {
@@ -140,7 +139,7 @@ func reportEdit(cmd *cobra.Command, verb, key string) {
 	setting, _ := cfg.Get(key) // The edit has checked the key.
 	fmt.Fprintf(cmd.OutOrStdout(), "%s %s in %s.\n", verb, setting.Key, cfg.Home)
 	if source := setting.Source; source.File == "" && source.Variable != "" {
-		cmd.PrintErrf("warning: %s is set in the environment, which beats the files\n", source.Variable)
+		cmd.PrintErrf("warning: %s is set in the environment, and that value is used\n", source.Variable)
 	}
 }
 

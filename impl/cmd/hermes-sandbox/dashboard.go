@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-conformance/hermes-conformance/impl/dashboard"
+	"github.com/hermes-conformance/hermes-conformance/impl/internal/edition"
 )
 
 const maxSecretBytes = 4096
@@ -37,7 +38,8 @@ func dashboardCommand() *cobra.Command {
 		Long: `Serve a read-only web page and API that list the profile's sandboxes.
 
 On 127.0.0.1, localhost and ::1 there is no login. Any other host needs an
-OpenID Connect provider and a list of who may enter, or else --insecure.`,
+OpenID Connect provider and a list of who may enter, or else --insecure,
+which from --edition 0.18.0 has no effect.`,
 		Example: `  hermes-sandbox dashboard
   hermes-sandbox dashboard --host 0.0.0.0 --allow kim@example.com \
     --oidc-issuer https://id.example.com --oidc-client-id sandboxes \
@@ -70,6 +72,7 @@ func (f dashboardFlags) newServer(cmd *cobra.Command) (*dashboard.Server, error)
 	options := dashboard.Options{
 		Host:     f.host,
 		Insecure: f.insecure,
+		Edition:  selectedEdition(cmd),
 		Version:  buildVersion(),
 		Logger:   slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
 	}
@@ -87,8 +90,11 @@ func (f dashboardFlags) newServer(cmd *cobra.Command) (*dashboard.Server, error)
 	}
 	server, err := dashboard.New(options)
 	if errors.Is(err, dashboard.ErrNoProvider) {
-		return nil, fmt.Errorf("%w: give --oidc-issuer, --oidc-client-id, --oidc-client-secret-file and --allow, "+
-			"or serve without a login by --insecure or HERMES_DASHBOARD_INSECURE=1", err)
+		otherwise := "serve without a login by --insecure or HERMES_DASHBOARD_INSECURE=1"
+		if followed, _ := edition.Parse(options.Edition); followed.NoBypass { // New has checked the edition.
+			otherwise = "serve on --host 127.0.0.1"
+		}
+		return nil, fmt.Errorf("%w: give --oidc-issuer, --oidc-client-id, --oidc-client-secret-file and --allow, or %s", err, otherwise)
 	}
 	if err == nil && options.OIDC != nil && server.Token() != "" {
 		options.Logger.Warn("the identity provider is not used: there is no login on a loopback host or in insecure mode")

@@ -52,9 +52,11 @@ var _ = Describe("dashboard", func() {
 	})
 
 	DescribeTable("refuses to start", func(why string, args ...string) {
-		Expect(startAndStop(args...)).Error().To(MatchError(ContainSubstring(why)))
+		_, err := startAndStop(args...)
+		Expect(err).To(MatchError(ContainSubstring(why)))
 	},
 		Entry("on another host without a provider", "--insecure", "--host", "127.0.0.2"),
+		Entry("there in spite of --insecure, from 0.18.0", "--host 127.0.0.1", "--host", "127.0.0.2", "--insecure", "--edition", "0.18.0"),
 		Entry("with part of a provider", "issuer is missing", "--allow", "sub:a"),
 		Entry("on a port that cannot be", "--port", "--port", "65536"),
 		Entry("for one task", "--task", "--task", "a"),

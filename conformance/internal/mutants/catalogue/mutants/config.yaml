@@ -108,20 +108,20 @@
   caught-by: [config.partial-section.cli]
   edits:
     - in: config/config.go
-      old: errs = append(errs, c.take(k, fromEnvironment(env, k),
+      old: first, second := fromEnvironment(env, k),
       new: |-
         if yml.terminal.key != nil && strings.HasPrefix(k.name, "container_") {
           delete(env, k.variable())
         }
-        errs = append(errs, c.take(k, fromEnvironment(env, k),
+        first, second := fromEnvironment(env, k),
 
 - name: dotenv-beats-yaml
   bug: A value in .env beats the one in config.yaml.
   caught-by: [config.yaml-wins.cli]
   edits:
     - in: config/config.go
-      old: yml.find(k, c.lookup), dot.find(k)
-      new: dot.find(k), yml.find(k, c.lookup)
+      old: first, second, dot.find(k)
+      new: dot.find(k), first, second
 
 - name: turn-reloads-dotenv
   bug: The gateway's per-turn reload copies .env over the settings.
@@ -133,6 +133,7 @@
       old: func (a *agent) turn(context.Context) error {
       new: |
         func (a *agent) turn(context.Context) error {
+          a.edition = "" // In which the environment beats config.yaml.
           _ = godotenv.Overload(a.cfg.Home + "/.env")
 
 - name: set-overwrites-unreadable
