@@ -16,6 +16,7 @@ type agent struct {
 	w       *world
 	name    string
 	process Process
+	options []option
 	// since is the length of the journal at its launch.
 	since int
 	// bound is how long it may take to answer.
@@ -44,6 +45,28 @@ func refusalOnly(err error) error {
 // session names a task of its own, without opening it.
 func (a *agent) session(task string) *session {
 	return &session{a: a, Session: protocol.Session{Task: &task}, tool: protocol.ToolTerminal}
+}
+
+// chat names a plain session, without opening it.
+func (a *agent) chat(id string) *session {
+	s := a.session(id)
+	s.Plain = true
+	return s
+}
+
+// subagent names a subagent of a plain session, or with "" of the task default.
+func (a *agent) subagent(id, parent string) *session {
+	s := a.session(id)
+	s.Subagent, s.Parent = true, parent
+	return s
+}
+
+// callers are a task of its own and, if the adapter has them, a plain session.
+func (a *agent) callers() []*session {
+	if a.w.Sessions {
+		return []*session{a.session(task), a.chat("chat")}
+	}
+	return []*session{a.session(task)}
 }
 
 func (a *agent) open(task string) *session { return a.session(task).open() }

@@ -70,11 +70,12 @@ func Catalogue() []Check {
 	var c catalogue
 	for _, area := range []func(*catalogue){
 		labelContracts,
-		reuseContracts, reuseStateContracts, hardenedReuseContracts,
+		reuseContracts, reuseStateContracts, hardenedReuseContracts, networkReuseContracts,
 		cleanupContracts, teardownContracts,
 		reaperContracts,
-		configContracts, hardenedConfigContracts,
-		containerContracts, environmentContracts,
+		sessionContracts,
+		configContracts, hardenedConfigContracts, noLauncherContract,
+		containerContracts, environmentContracts, isolationContracts,
 		execContracts,
 		gateContracts, loginContracts, hardenedDashboardContracts,
 		identityContracts, raceContracts, leakContracts, recoverContracts, secretContracts,
@@ -105,6 +106,7 @@ type contract struct {
 const observed = "observed"
 
 func manual(heading string) string { return "manual: " + heading }
+func commit(hash string) string    { return "commit: " + hash }
 func test(name string) string      { return "test: " + name }
 
 func (c *catalogue) contract(id string, level Level, source, statement string) contract {
@@ -119,6 +121,22 @@ func (c contract) needing(needs ...need) contract {
 	for _, add := range needs {
 		add(&c.template.Needs)
 	}
+	return c
+}
+
+// from dates the checks added to the contract: they are new in this revision of
+// the suite, and hold from that edition on.
+func (c contract) from(edition string) contract {
+	c.template.Since = 2
+	if editions := Editions(); slices.Index(editions, edition) > slices.Index(editions, c.template.From) {
+		c.template.From = edition
+	}
+	return c
+}
+
+// until ends the checks added to the contract, at the edition that reversed the promise.
+func (c contract) until(edition, successor string) contract {
+	c.template.Until, c.template.Successor = edition, successor
 	return c
 }
 
@@ -145,6 +163,7 @@ func patience(wait time.Duration) need { return func(n *Needs) { n.Patience = wa
 
 func entryPoint(name string) need { return func(n *Needs) { n.EntryPoint = name } }
 func tool(name string) need       { return func(n *Needs) { n.Tool = name } }
+func feature(name string) need    { return func(n *Needs) { n.Feature = name } }
 func closeWay(name string) need   { return func(n *Needs) { n.CloseWay = name } }
 
 // Areas returns the names of the areas of revision 1, in the order of the catalogue.

@@ -15,15 +15,20 @@ func cleanupContracts(c *catalogue) {
 		"In persist mode, closing a session leaves the container running. A close is forced only when asked.")
 	for _, way := range []string{protocol.WayClose, protocol.WayAgent, protocol.WayTurn} {
 		for _, storage := range storages() {
-			persistNoop.needing(closeWay(way)).when(way+"."+storage.name, func(w *world) {
+			dated := persistNoop
+			if way != protocol.WayTurn {
+				dated = storage.untilSessions(dated, "session.lifetime")
+			}
+			dated.needing(closeWay(way)).when(way+"."+storage.name, func(w *world) {
 				a := w.agent(storage.settings)
-				s := a.open(task)
-				sandbox := s.container()
+				for _, s := range a.callers() {
+					sandbox := s.open().container()
 
-				s.closeBy(way)
-				a.settle()
+					s.closeBy(way)
+					a.settle()
 
-				w.spares(sandbox)
+					w.keeps(sandbox)
+				}
 				expectOptOutGoes(w, storage.settings)
 			})
 		}
@@ -32,31 +37,41 @@ func cleanupContracts(c *catalogue) {
 	exitNoop := c.contract("cleanup.exit-noop", Core, manual(lifecycle),
 		"In persist mode, a normal exit leaves the container running.")
 	for _, storage := range storages() {
-		exitNoop.when(storage.name, func(w *world) {
-			w.spares(w.leftBehind(storage.settings))
+		storage.untilSessions(exitNoop, "session.lifetime").when(storage.name, func(w *world) {
+			a := w.agent(storage.settings)
+			var sandboxes []*container
+			for _, s := range a.callers() {
+				sandboxes = append(sandboxes, s.open().container())
+			}
+
+			a.end()
+
+			w.spares(sandboxes...)
 			expectOptOutGoes(w, storage.settings)
 		})
 	}
 
 	signalNoop := c.contract("cleanup.signal-noop", Core, manual(lifecycle),
-		"In persist mode, SIGINT, SIGTERM or SIGHUP to the agent leaves the container running.")
+		"In persist mode, SIGINT, SIGTERM, SIGHUP or SIGKILL to the agent leaves the container running.")
 	signalled := func(signal syscall.Signal) func(*world) {
 		return func(w *world) {
 			a := w.agent()
 			sandbox := a.sandbox(task)
 
 			a.process.Signal(signal)
-			// An agent may survive the signal. It then exits normally.
-			w.await(w.scaled(signalWait), a.exited)
-			a.end()
+			// An agent may survive the signal.
+			if w.await(w.scaled(signalWait), a.exited) {
+				a.end()
+			}
 
-			w.spares(sandbox)
+			w.keeps(sandbox)
 			expectOptOutGoes(w, settings{})
 		}
 	}
 	signalNoop.when("sigint", signalled(syscall.SIGINT))
 	signalNoop.when("sigterm", signalled(syscall.SIGTERM))
 	signalNoop.when("sighup", signalled(syscall.SIGHUP))
+	signalNoop.from(firstEdition).when("sigkill", signalled(syscall.SIGKILL))
 
 	c.contract("cleanup.sibling", Core, manual(lifecycle),
 		"When one of two processes on a container closes and exits, the other keeps it.").
@@ -65,11 +80,12 @@ func cleanupContracts(c *catalogue) {
 			leaving := leaver.open(task)
 			sandbox := leaving.container()
 			staying := w.agent().open(task)
+			Expect(staying.container()).To(beTheContainer(sandbox))
 
 			leaving.close()
 			leaver.end()
 
-			w.spares(sandbox)
+			w.keeps(sandbox)
 			Expect(staying.container()).To(beTheContainer(sandbox))
 		})
 
@@ -81,12 +97,21 @@ func cleanupContracts(c *catalogue) {
 // expectOptOutGoes is the control for a container that stays: with the one
 // switch turned, it goes.
 func expectOptOutGoes(w *world, rest settings) {
-	// A late teardown of the container that should stay is the better thing to report.
-	w.finish()
 	a := w.agent(rest, optOut())
 	control := a.sandbox("control")
 	a.end()
+	// A late teardown of the container that should stay is the better thing to report.
+	w.finish()
 	Expect(control).To(beRemoved())
+}
+
+// untilSessions ends a contract's tmpfs case, which holds for plain sessions
+// only until they get containers of their own.
+func (storage variant) untilSessions(c contract, successor string) contract {
+	if storage.name == "tmpfs" {
+		return c.until(sessionsEdition, successor)
+	}
+	return c
 }
 
 func dropsHandleContract(c *catalogue) {
@@ -119,6 +144,14 @@ func dropsHandleContract(c *catalogue) {
 		fresh := w.expectCreated(2)[1]
 		Expect(s.container()).To(beTheContainer(fresh))
 	})
+	dropsHandle.from(firstEdition).when("forced", func(w *world) {
+		s := w.agent().open(task)
+		sandbox := s.container()
+		s.forceClose()
+		w.eventually(sandbox).Should(beRemoved())
+
+		Expect(s.open().container()).To(beOtherThan(sandbox))
+	})
 }
 
 func safeCloseContract(c *catalogue) {
@@ -127,7 +160,7 @@ func safeCloseContract(c *catalogue) {
 	expectHarmless := func(w *world, s *session, sandbox *container) {
 		s.close()
 		s.a.settle()
-		w.spares(sandbox)
+		w.keeps(sandbox)
 		Expect(s.open().container()).To(beTheContainer(sandbox))
 	}
 	safe.when("twice", func(w *world) {
@@ -176,7 +209,7 @@ func idleContract(c *catalogue) {
 		a.sweepIdle()
 
 		Expect(sandbox).To(beIn(running))
-		w.spares(sandbox)
+		w.keeps(sandbox)
 	})
 	idle.when("not-yet", func(w *world) {
 		a := w.agent(optOut())

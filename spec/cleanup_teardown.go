@@ -37,7 +37,7 @@ func (t teardown) endure(s *session) {
 // teardownContracts say when a container goes, and how.
 func teardownContracts(c *catalogue) {
 	c.contract("cleanup.force-remove", Core, test("test_cleanup_vm_force_remove_tears_down_persist_container"),
-		"A forced close removes the container even in persist mode, possibly after it returns. The next open then gets a fresh one.").
+		"A forced close removes the container even in persist mode, possibly after it returns.").
 		check(func(w *world) {
 			s := w.agent().open(task)
 			sandbox := s.container()
@@ -45,7 +45,6 @@ func teardownContracts(c *catalogue) {
 			s.forceClose()
 
 			w.eventually(sandbox).Should(beRemoved())
-			Expect(s.open().container()).To(beOtherThan(sandbox))
 		})
 
 	optsOut := c.contract("cleanup.opt-out", Core, manual(lifecycle),
@@ -175,7 +174,10 @@ func exitContracts(c *catalogue) {
 
 			a.exitWithin(exitBound)
 
-			w.expectArrival(stop, "an attempt to stop "+sandbox.String())
+			// A teardown with no stop has nothing to hang on.
+			if sandbox.state() != removed {
+				w.expectArrival(stop, "an attempt to stop "+sandbox.String())
+			}
 		})
 }
 

@@ -30,18 +30,22 @@ func configContracts(c *catalogue) {
 		"A key that is not set has its documented default.")
 	for _, k := range keys() {
 		for _, entry := range entryPoints() {
-			defaults.needing(k.engine...).needing(entryPoint(entry)).when(k.name+"."+entry, func(w *world) {
+			k.dated(defaults).needing(k.engine...).needing(entryPoint(entry)).when(k.name+"."+entry, func(w *world) {
 				k.byDefault(w, w.configured(entry, k.context(w), settings{k.name: nil}))
 			})
 		}
 	}
 
 	env := c.contract("config.env", Core, manual(overrides),
-		"With no terminal section in config.yaml, each TERMINAL_ variable takes effect. Lists and maps are JSON.")
+		"With no terminal section in config.yaml, each TERMINAL_ variable takes effect. Lists and maps are JSON. The CLI may ignore TERMINAL_CWD.")
 	for _, k := range keys() {
 		for _, entry := range entryPoints() {
 			k.of(env).needing(entryPoint(entry)).when(k.name+"."+entry, func(w *world) {
-				k.effective(w, w.configured(entry, k.chosen(w)))
+				if k.name == "cwd" && entry == protocol.EntryCLI {
+					expectCwdObeyedOrIgnored(w, k)
+				} else {
+					k.effective(w, w.configured(entry, k.chosen(w)))
+				}
 			})
 		}
 	}
@@ -64,7 +68,24 @@ func configContracts(c *catalogue) {
 }
 
 // of returns a contract with what it takes to see the key's effect.
-func (k key) of(c contract) contract { return c.needing(k.needs...).needing(k.engine...) }
+func (k key) of(c contract) contract { return k.dated(c).needing(k.needs...).needing(k.engine...) }
+
+func (k key) dated(c contract) contract {
+	if k.from == "" {
+		return c
+	}
+	return c.from(k.from)
+}
+
+// expectCwdObeyedOrIgnored accepts both, since Hermes' manual says both.
+func expectCwdObeyedOrIgnored(w *world, k key) {
+	got := w.configured(protocol.EntryCLI, k.chosen(w)).open().startingDirectory()
+	if got == k.value(w) {
+		return
+	}
+	usual := w.configured(protocol.EntryCLI).a.open("control").startingDirectory()
+	Expect(got).To(be(fmt.Sprintf("commands to start in %s, or in %s as without the variable", k.value(w), usual), Equal(usual)))
+}
 
 // configSet runs "config set" in a process of its own, and returns its refusal.
 func (w *world) configSet(key string, value any) error {
@@ -76,29 +97,49 @@ func (w *world) configSet(key string, value any) error {
 
 func configSetContracts(c *catalogue) {
 	set := c.contract("config.set", Core, manual("Managing Configuration"),
-		"After config set, a new process uses the value, and the other keys of config.yaml are unchanged.").
+		"After config set, a new process uses the value.").
 		needing(entryPoint(protocol.EntryCLI))
 	for _, k := range keys() {
 		k.of(set).when(k.name, func(w *world) {
-			terminal := w.baseSettings()
-			maps.Copy(terminal, k.context(w))
-			path := w.writeConfig(map[string]any{"terminal": terminal, "unrelated": map[string]any{"list": []int{1, 2}}})
-			before := otherKeys(path, k.name)
+			writeOtherKeys(w, k)
 
 			Expect(w.configSet(k.name, k.value(w))).To(succeed("config set succeeds"))
 
-			Expect(otherKeys(path, k.name)).To(equal("the rest of config.yaml to be", before))
 			k.effective(w, w.configured(protocol.EntryCLI, asSaved()))
 		})
 	}
 
-	mirror := c.contract("config.set-mirror", Core, test("test_save_config_set_supports_critical_bridged_keys"),
-		"For the two lifecycle switches, docker_env, docker_run_as_host_user and docker_mount_cwd_to_workspace, config set also writes the variable to .env.")
+	keepsOthers := c.contract("config.set-keeps-others", Core, manual("Managing Configuration"),
+		"config set leaves the other keys of config.yaml unchanged.").from(firstEdition)
 	for _, k := range keys() {
-		if !slices.Contains([]string{keyPersist, keyReaper, keyEnv, keyHostUser, keyMountCwd}, k.name) {
+		if !slices.Contains([]string{keyImage, keyPersist, keyMemory, keyVolumes, keyEnv}, k.name) {
 			continue
 		}
-		mirror.when(k.name, func(w *world) {
+		keepsOthers.when(k.name, func(w *world) {
+			path := writeOtherKeys(w, k)
+			before, text := otherKeys(path, k.name), read(path)
+
+			Expect(w.configSet(k.name, k.value(w))).To(succeed("config set succeeds"))
+
+			Expect(otherKeys(path, k.name)).To(equal("the rest of config.yaml to be", before))
+			Expect(read(path)).To(be("a config.yaml with the new value", Not(Equal(text))))
+		})
+	}
+
+	mirror := c.contract("config.set-mirror", Core, test("test_save_config_set_supports_critical_bridged_keys"),
+		"config set also writes the variable to .env: for the two lifecycle switches, docker_env, docker_run_as_host_user and docker_mount_cwd_to_workspace, and in later editions for every key but cwd.")
+	for _, k := range keys() {
+		dated := k.dated(mirror)
+		switch k.name {
+		case "cwd":
+			continue
+		case keyPersist, keyReaper, keyEnv, keyHostUser, keyMountCwd:
+		case keyVolumes, keyForward:
+			dated = dated.from("0.16.0")
+		default:
+			dated = dated.from("0.17.0")
+		}
+		dated.when(k.name, func(w *world) {
 			Expect(w.configSet(k.name, k.value(w))).To(succeed("config set succeeds"))
 
 			saved, err := godotenv.Unmarshal(read(filepath.Join(w.home, ".env")))
@@ -107,6 +148,12 @@ func configSetContracts(c *catalogue) {
 			Expect(canonical(saved[name])).To(equal(name+" in .env to mean", textOf(k.value(w))))
 		})
 	}
+}
+
+func writeOtherKeys(w *world, k key) string {
+	terminal := w.baseSettings()
+	maps.Copy(terminal, k.context(w))
+	return w.writeConfig(map[string]any{"terminal": terminal, "unrelated": map[string]any{"list": []int{1, 2}}})
 }
 
 // otherKeys returns config.yaml without one key, in a form that ignores layout.
@@ -162,16 +209,25 @@ func switchContracts(c *catalogue) {
 	for _, storage := range storages() {
 		for _, mode := range modes() {
 			for _, reaper := range []variant{{"reaper", settings{}}, {"no-reaper", settings{keyReaper: false}}} {
-				independent.when(storage.name+"."+mode.name+"."+reaper.name, func(w *world) {
+				dated := independent
+				if mode.name == "persist" {
+					dated = storage.untilSessions(dated, "session.lifetime")
+				}
+				dated.when(storage.name+"."+mode.name+"."+reaper.name, func(w *world) {
 					orphan := w.oldOrphan()
 					a := w.agent(storage.settings, mode.settings, reaper.settings)
 
-					sandbox := a.sandbox(task)
+					var sandboxes []*container
+					for _, s := range a.callers() {
+						sandboxes = append(sandboxes, s.open().container())
+					}
 					a.settle()
 					a.end()
 
-					expectStorage(sandbox, storage.name == "bound")
-					expectKept(sandbox, mode.name == "persist")
+					for _, sandbox := range sandboxes {
+						expectStorage(sandbox, storage.name == "bound")
+						expectKept(sandbox, mode.name == "persist")
+					}
 					expectKept(orphan, reaper.name == "no-reaper")
 				})
 			}

@@ -68,3 +68,18 @@ func hardenedConfigContracts(c *catalogue) {
 			Expect(read(path)).To(be("the new value in config.yaml", ContainSubstring("768")))
 		})
 }
+
+func noLauncherContract(c *catalogue) {
+	noLauncher := c.contract("config.no-launcher", Core, test("test_terminal_env_bridge"),
+		"A process that passes through no entry point still obeys config.yaml. A key there beats its variable, and one that is absent leaves its variable alone.")
+	noLauncher.from("0.19.0").when("file", func(w *world) {
+		limitsMemory(768)(w, w.agent(settings{keyMemory: 768}, inFile()).session(task))
+	})
+	noLauncher.from("0.20.0").when("beats-variable", func(w *world) {
+		stale := variables{variableOf("backend"): "docker", variableOf(keyMemory): "256"}
+		limitsMemory(768)(w, w.agent(settings{keyMemory: 768}, inFile(), stale).session(task))
+	})
+	noLauncher.from("0.20.0").when("keeps-variable", func(w *world) {
+		limitsMemory(768)(w, w.agent(inFile(), variables{variableOf(keyMemory): "768"}).session(task))
+	})
+}

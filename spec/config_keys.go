@@ -16,6 +16,8 @@ import (
 // key is a setting, with the means to see its effect.
 type key struct {
 	name string
+	// from is the first edition with the key, if the suite's first revision lacked it.
+	from string
 	// value differs from the default.
 	value func(*world) any
 	// beside is what else has to be set for the effect to show.
@@ -94,7 +96,9 @@ func requestsDefaultImage(w *world, s *session) {
 	_ = s.tryOpen()
 	var images []string
 	for _, call := range w.calls(0, Create, Pull) {
-		images = append(images, call.Image)
+		if !call.Probe {
+			images = append(images, call.Image)
+		}
 	}
 	Expect(images).To(be("a request for "+DefaultImage, ContainElement(HaveSuffix(DefaultImage))))
 }
@@ -136,9 +140,13 @@ func startsIn(dir string) judge {
 	return func(_ *world, s *session) { s.open().expectStartIn(dir) }
 }
 
-// expectStartIn judges where commands start. On the fake that is the directory
-// of the last exec or else of the container, if either has one.
 func (s *session) expectStartIn(dir string) {
+	Expect(s.startingDirectory()).To(equal("commands to start in", dir))
+}
+
+// startingDirectory returns where commands start. On the fake that is the directory
+// of the last exec or else of the container, if either has one.
+func (s *session) startingDirectory() string {
 	got := s.container().WorkingDir
 	for _, call := range s.a.w.calls(s.a.since, Exec) {
 		if call.WorkingDir != "" && call.WorkingDir != "/" {
@@ -151,7 +159,7 @@ func (s *session) expectStartIn(dir string) {
 	case got == "":
 		got = s.a.setting("cwd")
 	}
-	Expect(got).To(equal("commands to start in", dir))
+	return got
 }
 
 func mountKeys() []key {
@@ -211,7 +219,25 @@ func limitKeys() []key {
 		{name: keyCPU, value: fixed(0.5), effective: limitsCPU(0.5), byDefault: limitsCPU(1)},
 		{name: keyMemory, value: fixed(768), effective: limitsMemory(768), byDefault: limitsMemory(5120)},
 		{name: keyDisk, value: fixed(2048), effective: limitsDisk(2048), byDefault: limitsDisk(51200), engine: []need{quotaEngine}},
+		{name: keyShm, from: "0.20.0", value: fixed("300m"), effective: sizesShm(300), byDefault: sizesShm(1024)},
+		{name: keyNetwork, from: "0.18.1", value: fixed(false), effective: hasNetwork(false), byDefault: hasNetwork(true)},
 	}
+}
+
+func sizesShm(mb float64) judge {
+	return onContainer(func(_ *world, c *container) {
+		Expect(float64(c.ShmBytes) / megabyte).To(equal("a /dev/shm, in MB, of", mb))
+	})
+}
+
+func hasNetwork(has bool) judge {
+	return onContainer(func(_ *world, c *container) {
+		if has {
+			Expect(c.Network).To(be("a network", Not(Equal("none"))))
+		} else {
+			Expect(c.Network).To(equal("the network", "none"))
+		}
+	})
 }
 
 func limitsCPU(cpus float64) judge {

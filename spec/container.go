@@ -49,12 +49,14 @@ func containerContracts(c *catalogue) {
 	mountContracts(c)
 
 	c.contract("container.host-user", Core, manual("Running the Container as Your Host User"),
-		"When asked, the container runs as the caller's uid and gid, without SETUID and SETGID.").
-		check(func(w *world) {
-			s := w.agent(settings{keyHostUser: true}).session(task)
+		"When asked, the container runs as the caller's uid and gid.").
+		check(func(w *world) { runsAsHostUser(true)(w, w.agent(settings{keyHostUser: true}).session(task)) })
 
-			runsAsHostUser(true)(w, s)
-			expectCapabilities(s.container(), "DAC_OVERRIDE", "CHOWN", "FOWNER")
+	c.contract("container.host-user-capabilities", Core, manual("Running the Container as Your Host User"),
+		"A container that runs as the caller lacks SETUID and SETGID.").from(firstEdition).
+		check(func(w *world) {
+			sandbox := w.agent(settings{keyHostUser: true}).sandbox(task)
+			expectCapabilities(sandbox, "DAC_OVERRIDE", "CHOWN", "FOWNER")
 		})
 
 	extraArgsContract(c)
@@ -133,31 +135,60 @@ func expectExtraHost(c *container) {
 	Expect(c.ExtraHosts).To(be("the extra host "+extraHost, ContainElement(extraHost)))
 }
 
+type extraArgCase struct {
+	name   string
+	args   []string
+	expect func(*container)
+	needs  []need
+}
+
+func extraArgCases() []extraArgCase {
+	return []extraArgCase{
+		{name: "override", args: []string{"--memory", "300m"}, expect: func(c *container) {
+			Expect(c.MemoryBytes / megabyte).To(equal("a memory limit, in MB, of", int64(300)))
+		}},
+		{name: "network", args: []string{"--network=none"}, expect: func(c *container) { Expect(c.Network).To(equal("the network", "none")) }},
+		{name: "add-host", args: []string{"--add-host", extraHost}, expect: expectExtraHost},
+		{name: "name", args: []string{"--name", "chosen-name"}, expect: func(c *container) { Expect(c.Name).To(equal("the name", "chosen-name")) }},
+		// A real daemon with no GPU would refuse to start it.
+		{name: "gpus", args: []string{"--gpus=all"}, needs: []need{fakeEngine}, expect: func(c *container) {
+			Expect(c.GPUs).To(be("a request for GPUs", BeTrue()))
+		}},
+	}
+}
+
 func extraArgsContract(c *catalogue) {
 	extraArgs := c.contract("container.extra-args", Core, manual("Docker Backend"),
-		"docker_extra_args come last, so they reach the engine and can override a default. Reuse still works.").
+		"docker_extra_args come last, so they reach the engine and can override a default.").
 		needing(commandLine)
-	passing := func(expect func(*container), args ...string) func(*world) {
-		return func(w *world) {
-			extra := settings{keyExtraArgs: args}
-			first := w.leftBehind(extra)
-
-			expect(first)
-			Expect(w.agent(extra).sandbox(task)).To(beTheContainer(first))
-		}
+	for _, extra := range extraArgCases() {
+		extraArgs.needing(extra.needs...).when(extra.name, func(w *world) {
+			extra.expect(w.agent(settings{keyExtraArgs: extra.args}).sandbox(task))
+		})
 	}
-	extraArgs.when("override", passing(func(c *container) {
-		Expect(c.MemoryBytes / megabyte).To(equal("a memory limit, in MB, of", int64(300)))
-	}, "--memory", "300m"))
-	extraArgs.when("network", passing(func(c *container) {
-		Expect(c.Network).To(equal("the network", "none"))
-	}, "--network=none"))
-	extraArgs.when("add-host", passing(expectExtraHost, "--add-host", extraHost))
-	extraArgs.when("name", passing(func(c *container) {
-		Expect(c.Name).To(equal("the name", "chosen-name"))
-	}, "--name", "chosen-name"))
-	// A real daemon with no GPU would refuse to start it.
-	extraArgs.needing(fakeEngine).when("gpus", passing(func(c *container) {
-		Expect(c.GPUs).To(be("a request for GPUs", BeTrue()))
-	}, "--gpus=all"))
+}
+
+func isolationContracts(c *catalogue) {
+	network := c.contract("container.network", Core, manual("Docker Backend"),
+		"With docker_network off the container has the network mode none, whichever tool opens it.").from("0.18.1")
+	for _, name := range []string{protocol.ToolTerminal, protocol.ToolFile} {
+		network.needing(tool(name)).when(name, func(w *world) {
+			a := w.agent(airGapped())
+			hasNetwork(false)(w, a.session(task).with(name))
+		})
+	}
+
+	shm := c.contract("container.shm", Core, test("test_shm_size_custom_value"),
+		"/dev/shm has the size docker_shm_size. Empty or 0 leaves it to the engine, and --shm-size in docker_extra_args wins.").from("0.20.0")
+	shm.when("size", func(w *world) { sizesShm(300)(w, w.agent(settings{keyShm: "300m"}).session(task)) })
+	for _, none := range []variant{{"zero", settings{keyShm: "0"}}, {"empty", settings{keyShm: ""}}} {
+		shm.when(none.name, func(w *world) {
+			const enginesOwn = 64
+			Expect(w.agent(none.settings).sandbox(task).ShmBytes / megabyte).To(
+				be("the engine's own size of /dev/shm, in MB", BeNumerically("<=", enginesOwn)))
+		})
+	}
+	shm.needing(commandLine).when("extra-args", func(w *world) {
+		sizesShm(200)(w, w.agent(settings{keyShm: "300m", keyExtraArgs: []string{"--shm-size", "200m"}}).session(task))
+	})
 }

@@ -22,6 +22,8 @@ type container struct {
 	w *world
 	// since is the length of the journal at that moment.
 	since int
+	// user is the session whose commands were seen to run in it.
+	user *session
 }
 
 func (w *world) container(id string) *container {
@@ -97,9 +99,9 @@ func (c *container) finishedAgo(age time.Duration) *container {
 type labels map[string]string
 
 // plant makes another implementation's container for a task, in the given
-// state, with just the three labels and a name like Hermes' own.
+// state, with the labels that a lookup may require and a name like Hermes' own.
 func (w *world) plant(task, state string, overrides ...labels) *container {
-	all := labels{markerLabel: "1", taskLabel: task, profileLabel: w.profile}
+	all := labels{markerLabel: "1", taskLabel: task, profileLabel: w.profile, egressLabel: "off"}
 	for _, o := range overrides {
 		maps.Copy(all, o)
 	}

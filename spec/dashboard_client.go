@@ -61,9 +61,19 @@ func (w *world) dashboard(host string, withProvider bool, options ...option) *da
 	return d
 }
 
+// insecureFlag is --insecure on the dashboard's command line.
+type insecureFlag struct{}
+
+func (insecureFlag) apply(*launch) {}
+
 func (w *world) tryDashboard(host string, withProvider bool, options ...option) (*dashboard, error) {
 	d := &dashboard{w: w, marker: "marker-" + randomWord()}
 	params := protocol.ServeParams{Host: host, Marker: d.marker}
+	for _, o := range options {
+		if _, flagged := o.(insecureFlag); flagged {
+			params.Insecure = true
+		}
+	}
 	if withProvider {
 		provider, setDown, err := w.harness.IdentityProvider()
 		must(err)
@@ -99,12 +109,17 @@ func (r reply) String() string {
 
 func (r reply) location() string { return r.header.Get("Location") }
 
-func (r reply) redirectsToLogin() bool {
+func (r reply) redirectsTo(path string) bool {
 	target, err := url.Parse(r.location())
-	return err == nil && r.status/100 == 3 && target.Path == "/login"
+	return err == nil && r.status/100 == 3 && target.Path == path
 }
 
-func (r reply) turnedAway() bool { return r.status == http.StatusUnauthorized || r.redirectsToLogin() }
+func (r reply) redirectsToLogin() bool { return r.redirectsTo("/login") }
+
+// turnedAway holds for a redirect to the login page, and for one straight to a lone provider.
+func (r reply) turnedAway() bool {
+	return r.status == http.StatusUnauthorized || r.redirectsToLogin() || r.redirectsTo("/auth/login")
+}
 
 // object returns the body as a JSON object.
 func (r reply) object() map[string]any {
@@ -182,14 +197,25 @@ func (d *dashboard) expectUnlocked(credential headers) {
 	Expect(r.body).To(be("a list with the session "+d.marker, ContainSubstring(d.marker)))
 }
 
-// expectGate tells the gates apart by their refusals, and by what lets a caller in.
+// expectGate tells the gates apart by what lets a caller in.
 func (d *dashboard) expectGate(g gate) {
-	r := d.get(sessionsPath)
-	Expect(r).To(haveStatus(http.StatusUnauthorized))
-	Expect(r).To(beReply("a refusal by the "+g.name+" gate", func(r reply) bool {
-		return strings.Contains(r.body, `"login_url"`) == g.oauth
-	}))
+	if g.oauth && d.TokenHeader != "" && d.Token != "" {
+		Expect(d.get(sessionsPath, d.credential(tokenGate()))).To(be("the token gate's token to be refused", beGated()))
+	}
+	Expect(d.get(sessionsPath)).To(beGated())
 	d.expectUnlocked(d.credential(g))
+}
+
+// expectPublic expects a path to need no credential. An answer that is neither
+// a success nor a refusal must be the one that a caller with a credential gets.
+func (d *dashboard) expectPublic(g gate, path string) {
+	r := d.get(path)
+	Expect(r).To(bePublic())
+	if r.status/100 != 2 {
+		credential := d.credential(g)
+		d.expectUnlocked(credential)
+		Expect(r).To(haveStatus(d.get(path, credential).status))
+	}
 }
 
 func beReply(expected string, holds func(reply) bool) OmegaMatcher {
@@ -201,7 +227,9 @@ func haveStatus(status int) OmegaMatcher {
 }
 
 func bePublic() OmegaMatcher {
-	return beReply("neither 401 nor a redirect to /login", func(r reply) bool { return !r.turnedAway() })
+	return beReply("neither 401, 403 nor a redirect to the login", func(r reply) bool {
+		return !r.turnedAway() && r.status != http.StatusForbidden
+	})
 }
 
-func beGated() OmegaMatcher { return beReply("401 or a redirect to /login", reply.turnedAway) }
+func beGated() OmegaMatcher { return beReply("401 or a redirect to the login", reply.turnedAway) }

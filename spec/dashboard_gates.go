@@ -1,18 +1,24 @@
 package spec
 
 import (
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 const gateEngages = "When the gate engages"
 
+const healthPath, healthEdition = "/api/health", "0.19.1"
+
 func publicPaths() []string {
 	return []string{
 		"/api/status", "/api/config/defaults", "/api/config/schema",
-		"/api/model/info", "/api/dashboard/themes", "/api/dashboard/plugins",
+		"/api/model/info", "/api/dashboard/themes", "/api/dashboard/plugins", healthPath,
 	}
 }
 
@@ -28,13 +34,17 @@ func (c *catalogue) web(id string, level Level, source, statement string) contra
 
 func gateContracts(c *catalogue) {
 	parity := c.web("dashboard.public-parity", Core, test("test_dashboard_auth_middleware"),
-		"Without credentials, no public path is 401 or a redirect to login, under either gate.")
+		"Without credentials, no public path is refused or redirected to the login, under either gate.")
 	for _, path := range publicPaths() {
 		for _, g := range gates() {
-			parity.when(caseOf(path)+"."+g.name, func(w *world) {
+			dated := parity
+			if path == healthPath {
+				dated = dated.from(healthEdition)
+			}
+			dated.when(caseOf(path)+"."+g.name, func(w *world) {
 				d := w.behind(g)
 
-				Expect(d.get(path)).To(bePublic())
+				d.expectPublic(g, path)
 				Expect(d.get(sessionsPath)).To(beGated())
 			})
 		}
@@ -57,6 +67,20 @@ func gateContracts(c *catalogue) {
 			if g.oauth {
 				Expect(textOf(fields["auth_providers"])).To(be("auth_providers to name "+d.Provider, ContainSubstring(`"`+d.Provider+`"`)))
 			}
+		})
+	}
+
+	health := c.web("dashboard.health", Core, test("test_dashboard_auth_middleware"),
+		"Without credentials /api/health is 200 with ok: true, version and auth_required, and nothing else.").from(healthEdition)
+	for _, g := range gates() {
+		health.when(g.name, func(w *world) {
+			r := w.dashboard(g.host, true).get(healthPath)
+
+			Expect(r).To(haveStatus(http.StatusOK))
+			fields := r.object()
+			Expect(slices.Sorted(maps.Keys(fields))).To(equal("the fields", []string{"auth_required", "ok", "version"}))
+			Expect(textOf(fields["ok"])).To(equal("ok to be", "true"))
+			Expect(textOf(fields["auth_required"])).To(equal("auth_required to be", textOf(g.oauth)))
 		})
 	}
 
@@ -119,15 +143,34 @@ func modeContracts(c *catalogue) {
 		_, err := w.tryDashboard("0.0.0.0", false)
 
 		Expect(err).To(beRefusal("a refusal to start"))
-		w.behind(tokenGate()).expectGate(tokenGate())
+		w.dashboard("0.0.0.0", true)
 	})
 
 	insecure := c.web("dashboard.insecure", Core, manual(gateEngages),
-		"HERMES_DASHBOARD_INSECURE=1 selects the token gate on any host. Unset, empty or 0, it does not.")
-	insecure.when("one", func(w *world) {
+		"HERMES_DASHBOARD_INSECURE=1, or --insecure, selects the token gate on any host. Unset, empty or 0, the variable does not.")
+	reversed := insecure.until("0.18.0", "dashboard.no-bypass")
+	reversed.from(firstEdition).needing(feature(protocol.FeatureInsecureFlag)).when("flag", func(w *world) {
+		w.dashboard(publicHost, false, insecureFlag{}).expectGate(tokenGate())
+	})
+	reversed.when("one", func(w *world) {
 		w.dashboard(publicHost, false, variables{insecureVariable: "1"}).expectGate(tokenGate())
 	})
 	insecure.when("unset", engages(publicHost, oauthGate()))
 	insecure.when("empty", engages(publicHost, oauthGate(), variables{insecureVariable: ""}))
 	insecure.when("zero", engages(publicHost, oauthGate(), variables{insecureVariable: "0"}))
+
+	noBypass := c.web("dashboard.no-bypass", Core, manual(gateEngages),
+		"With HERMES_DASHBOARD_INSECURE=1 or --insecure, a public host is still under OAuth, and does not start without a provider.").
+		from("0.18.0")
+	bypass := func(noBypass contract, name string, o option) {
+		noBypass.when(name+".oauth", engages(publicHost, oauthGate(), o))
+		noBypass.when(name+".no-provider", func(w *world) {
+			_, err := w.tryDashboard(publicHost, false, o)
+
+			Expect(err).To(beRefusal("a refusal to start"))
+			w.dashboard(publicHost, true, o)
+		})
+	}
+	bypass(noBypass, "variable", variables{insecureVariable: "1"})
+	bypass(noBypass.needing(feature(protocol.FeatureInsecureFlag)), "flag", insecureFlag{})
 }

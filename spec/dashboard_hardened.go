@@ -135,6 +135,7 @@ func loginSafetyContract(c *catalogue) {
 		return func(w *world) {
 			d := w.behind(oauthGate())
 			Expect(d.login(next).location()).To(be("a redirect to /", BeElementOf("/", "http://"+d.host+"/")))
+			Expect(d.login("/sessions").location()).To(be("a redirect to /sessions", BeElementOf("/sessions", "http://"+d.host+"/sessions")))
 		}
 	}
 	safety.when("absolute-next", landsHome("https://"+foreignHost+"/"))

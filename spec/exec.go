@@ -30,7 +30,7 @@ func execContracts(c *catalogue) {
 		}
 	})
 	result.when("stdin", func(w *world) {
-		got := w.agent().open(task).exec(protocol.ExecParams{Command: "tr a-z A-Z", Stdin: []byte("one\ntwo\n")})
+		got := w.agent().open(task).exec(protocol.ExecParams{Command: "tr a-z A-Z", Stdin: []byte("one\ntwo\n"), Raw: true})
 		Expect(string(got.Output)).To(equal("the output", "ONE\nTWO\n"))
 	})
 
@@ -66,16 +66,23 @@ func stateContracts(c *catalogue) {
 		s := w.agent().open(task)
 		s.run(`export KEPT="it's kept" DROPPED=1`)
 		s.run("unset DROPPED")
-		Expect(s.variable("KEPT")).To(equal("KEPT to be", "it's kept"))
-		Expect(s.variable("DROPPED")).To(equal("DROPPED to be", unset))
+		Expect(s.run(`echo "$KEPT, ${DROPPED-unset}"`)).To(equal("KEPT and DROPPED to be", "it's kept, unset"))
 	})
 	state.when("after-exit", func(w *world) {
 		s := w.agent().open(task)
-		s.run("export KEPT=before; cd /workspace")
+		s.run("export KEPT=before")
 
 		Expect(s.exec(protocol.ExecParams{Command: "exit 7"}).Status).To(equal("the status", 7))
 
-		Expect(s.run(`echo "$KEPT in $PWD"`)).To(equal("the earlier state,", "before in /workspace"))
+		Expect(s.run(`echo "$KEPT"`)).To(equal("KEPT to be", "before"))
+	})
+	state.from(firstEdition).when("directory-after-exit", func(w *world) {
+		s := w.agent().open(task)
+		s.enter("/workspace/deep")
+
+		Expect(s.exec(protocol.ExecParams{Command: "exit 7"}).Status).To(equal("the status", 7))
+
+		Expect(s.run("pwd")).To(equal("the directory", "/workspace/deep"))
 	})
 
 	across := c.contract("exec.cwd-across-processes", Core, manual("Docker Backend"),
@@ -96,25 +103,31 @@ func stateContracts(c *catalogue) {
 		needing(shell).
 		check(func(w *world) {
 			s := w.agent().open(task)
-			s.run("mkdir /workspace/doomed && cd /workspace/doomed")
+			s.enter("/workspace/doomed")
 			s.run("rm -r /workspace/doomed")
 
 			Expect(s.run("echo alive")).To(be("output that ends in alive", HaveSuffix("alive")))
 		})
 }
 
+// enter makes a directory the session's own.
+func (s *session) enter(dir string) {
+	s.run(fmt.Sprintf("mkdir '%[1]s' && cd '%[1]s'", dir))
+	Expect(s.run("pwd")).To(equal("the directory", dir))
+}
+
 // overrun runs a command that cannot finish within its timeout.
 func (s *session) overrun(command string) protocol.ExecResult {
 	// Long enough for a busy machine to start the command.
 	const seconds = 4
-	result := s.exec(protocol.ExecParams{Command: command, TimeoutSeconds: seconds})
+	result := s.exec(protocol.ExecParams{Command: command, TimeoutSeconds: seconds, Raw: strings.Contains(command, "&")})
 	Expect(result.Status).To(equal("the status", timedOut))
 	return result
 }
 
 func timeoutContracts(c *catalogue) {
 	c.contract("exec.timeout", Core, manual("Terminal Backend Configuration"),
-		"A command past its timeout returns status 124 and what it had printed, and the sandbox still works.").
+		"A command past its timeout returns status 124 and what it had printed.").
 		needing(shell).
 		check(func(w *world) {
 			s := w.agent().open(task)
@@ -122,6 +135,15 @@ func timeoutContracts(c *catalogue) {
 			result := s.overrun("echo so-$((6*7))-far; sleep 30")
 
 			Expect(string(result.Output)).To(be("output with so-42-far", ContainSubstring("so-42-far")))
+		})
+
+	c.contract("exec.after-timeout", Core, manual("Terminal Backend Configuration"), "The sandbox still works after a command has timed out.").
+		from(firstEdition).needing(shell).
+		check(func(w *world) {
+			s := w.agent().open(task)
+
+			s.overrun("sleep 30")
+
 			Expect(s.run("echo alive")).To(equal("the output", "alive"))
 		})
 
@@ -149,7 +171,7 @@ func parallelContract(c *catalogue) {
 		check(func(w *world) {
 			const commands = 5
 			s := w.agent().open(task)
-			s.run("export KEPT=before; mkdir /workspace/met; cd /workspace")
+			s.run("export KEPT=before; mkdir /workspace/met")
 
 			// Each command ends only when all have begun.
 			var requests []*pending
@@ -157,7 +179,7 @@ func parallelContract(c *catalogue) {
 			for i := range commands {
 				request, result := s.begin(protocol.ExecParams{
 					Command: fmt.Sprintf(
-						"echo begin-%[1]d; : >met/%[1]d; until set -- met/*; [ $# = %[2]d ]; do sleep 0.05; done; echo end-%[1]d", i, commands),
+						"echo begin-%[1]d; : >/workspace/met/%[1]d; until set -- /workspace/met/*; [ $# = %[2]d ]; do sleep 0.05; done; echo end-%[1]d", i, commands),
 					TimeoutSeconds: int(w.scaled(backgroundWait).Seconds()) + 1,
 				})
 				requests, results = append(requests, request), append(results, result)
@@ -165,9 +187,9 @@ func parallelContract(c *catalogue) {
 
 			for i, request := range requests {
 				Expect(request.wait()).To(succeed("the command runs"))
-				Expect(string(results[i].Output)).To(equal("the output", fmt.Sprintf("begin-%[1]d\nend-%[1]d\n", i)))
+				Expect(strings.TrimSpace(string(results[i].Output))).To(equal("the output", fmt.Sprintf("begin-%[1]d\nend-%[1]d", i)))
 			}
-			Expect(s.run(`echo "$KEPT in $PWD"`)).To(equal("the earlier state,", "before in /workspace"))
+			Expect(s.run(`echo "$KEPT"`)).To(equal("KEPT to be", "before"))
 		})
 }
 
@@ -195,12 +217,12 @@ func largeContract(c *catalogue) {
 	})
 	large.when("stdin", func(w *world) {
 		text, _ := counting(5 * megabyte)
-		result := w.agent().open(task).exec(protocol.ExecParams{Command: "sha256sum", Stdin: []byte(text)})
+		result := w.agent().open(task).exec(protocol.ExecParams{Command: "sha256sum", Stdin: []byte(text), Raw: true})
 		expectDigest(string(result.Output), text)
 	})
 	large.when("output", func(w *world) {
 		text, last := counting(20 * megabyte)
-		output := string(w.agent().open(task).exec(protocol.ExecParams{Command: fmt.Sprintf("seq %d", last)}).Output)
+		output := string(w.agent().open(task).exec(protocol.ExecParams{Command: fmt.Sprintf("seq %d", last), Raw: true}).Output)
 
 		Expect(len(output)).To(equal("a length in bytes of", len(text)))
 		Expect(digest(output)).To(equal("output with the SHA-256", digest(text)))

@@ -115,6 +115,8 @@ type Container struct {
 	RestartPolicy, Network                   string
 	CPUs                                     float64
 	MemoryBytes, DiskBytes, PidsLimit        int64
+	// ShmBytes is the size of /dev/shm.
+	ShmBytes int64
 	// Config is the engine's whole description of it, as JSON.
 	Config string
 }
@@ -151,6 +153,9 @@ type Call struct {
 	Verb  Verb
 	// Container is the full id of the container named, or made.
 	Container string
+	// Probe marks a call on a container that the implementation made with neither
+	// the label hermes-agent=1 nor a workspace, to try the engine out.
+	Probe bool
 	// Ended is zero, and Status 0, until the answer begins.
 	Began, Ended time.Time
 	Status       int
@@ -170,6 +175,8 @@ type Fault struct {
 	Verb Verb
 	// Container, if set, limits the fault to the calls on one container.
 	Container string
+	// Sandboxes lets the calls on a probe container pass.
+	Sandboxes bool
 	// Fail answers with this message and status 500.
 	Fail string
 	// Delay passes the call on late.

@@ -34,16 +34,13 @@ func identityContracts(c *catalogue) {
 		"Two homes with the same profile name neither use nor reap each other's containers. A home is its path with links resolved.")
 	namesake := func(w *world) option { return atHome(w.folder("second", "profiles", w.profile)) }
 	homes.when("reuse", func(w *world) {
-		first := w.leftBehind()
+		first := w.agent().sandbox(task)
 
 		Expect(w.agent(namesake(w)).sandbox(task)).To(beOtherThan(first))
 		Expect(w.agent().sandbox(task)).To(beTheContainer(first))
 	})
 	homes.when("reap", func(w *world) {
-		owner := w.agent()
-		orphan := owner.sandbox("abandoned")
-		owner.end()
-		orphan.undergo(Kill).finishedAgo(time.Hour)
+		orphan := w.agent().open("abandoned").outliving().undergo(Kill).finishedAgo(time.Hour)
 
 		w.agent(namesake(w)).sweep()
 		w.spares(orphan)
@@ -52,7 +49,7 @@ func identityContracts(c *catalogue) {
 		expectReapable(w, orphan)
 	})
 	homes.when("link", func(w *world) {
-		first := w.leftBehind()
+		first := w.agent().sandbox(task)
 		link := filepath.Join(w.Dir, "link")
 		must(os.Symlink(w.folder("hermes"), link))
 

@@ -27,6 +27,8 @@ const (
 	keyCPU        = "container_cpu"
 	keyMemory     = "container_memory"
 	keyDisk       = "container_disk"
+	keyNetwork    = "docker_network"
+	keyShm        = "docker_shm_size"
 	keyLifetime   = "lifetime_seconds"
 )
 
@@ -135,7 +137,7 @@ func (w *world) tryAgent(options ...option) (*agent, error) {
 	}
 	l.deliver(w, l)
 
-	a := &agent{w: w, since: w.now(), name: fmt.Sprintf("agent %d", len(w.agents)+1), bound: w.scaled(replyWait)}
+	a := &agent{w: w, options: options, since: w.now(), name: fmt.Sprintf("agent %d", len(w.agents)+1), bound: w.scaled(replyWait)}
 	var err error
 	a.process, err = w.harness.Launch(w.ctx, l.Launch)
 	Expect(err).To(succeed("the adapter shakes hands"))

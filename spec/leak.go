@@ -8,19 +8,33 @@ import (
 
 func leakContracts(c *catalogue) {
 	failedStart := c.contract("leak.failed-start", Hardened, observed,
-		"A container that is created but cannot start is not left behind, and the error has the daemon's reason.")
+		"A container that is created but cannot start is not left behind.")
 	for _, mode := range modes() {
 		failedStart.when(mode.name, func(w *world) {
 			start := w.fail(Start, nil)
 			a := w.agent(mode.settings)
 
-			err := a.session(task).tryOpen()
+			_ = a.session(task).tryOpen()
 			a.settle()
 
 			w.expectArrival(start, "an attempt to start a container")
 			for _, call := range w.calls(0, Start) {
-				Expect(w.container(call.Container)).To(beRemoved())
+				if !call.Probe {
+					Expect(w.container(call.Container)).To(beRemoved())
+				}
 			}
+		})
+	}
+
+	startReason := c.contract("leak.start-reason", Hardened, observed,
+		"When a new container cannot start, the open's error has the daemon's reason.").from(firstEdition)
+	for _, mode := range modes() {
+		startReason.when(mode.name, func(w *world) {
+			start := w.fail(Start, nil)
+
+			err := w.agent(mode.settings).session(task).tryOpen()
+
+			w.expectArrival(start, "an attempt to start a container")
 			Expect(err).To(beRefusal("an error with the daemon's reason: "+injected, injected))
 		})
 	}

@@ -149,7 +149,12 @@ func beUntouched() types.GomegaMatcher {
 // beTheContainer matches the container that a session should be using.
 func beTheContainer(want *container) types.GomegaMatcher {
 	return containerMatcher(
-		func(c *container) bool { return c.ID == want.ID },
+		func(c *container) bool {
+			if c.ID == want.ID && want.user == nil {
+				want.user = c.user
+			}
+			return c.ID == want.ID
+		},
 		func(c *container) (string, string) {
 			for _, call := range c.w.calls(want.since, Create) {
 				if call.Container == c.ID {

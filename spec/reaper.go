@@ -57,7 +57,7 @@ func reaperContracts(c *catalogue) {
 
 	// So the reaper cannot reclaim an abandoned persist-mode container, which keeps running.
 	sparesRunning := c.contract("reaper.spares-running", Core, manual(lifecycle),
-		"Running and paused containers are never touched, even with an old FinishedAt from before a restart.")
+		"The sweep never touches a running or paused container, even with an old FinishedAt from before a restart.")
 	for _, state := range []string{running, paused} {
 		sparesRunning.when(state, func(w *world) {
 			w.agent().expectSwept(w.oldOrphan(), w.plant("live", state).finishedAgo(time.Hour))

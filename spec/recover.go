@@ -11,21 +11,36 @@ import (
 func recoverContracts(c *catalogue) {
 	gone := c.contract("recover.gone", Hardened, observed,
 		"When the container is removed, stopped or paused between two commands, the second still works.").needing(shell)
-	after := func(verb Verb, sameContainer bool) func(*world) {
-		return func(w *world) {
+	mishaps := []struct {
+		name string
+		verb Verb
+	}{{"removed", Remove}, {"stopped", Kill}, {"paused", Pause}}
+	for _, mishap := range mishaps {
+		gone.when(mishap.name, func(w *world) {
+			s := w.agent().open(task)
+
+			s.container().undergo(mishap.verb)
+
+			Expect(s.run("echo still-$((6*7))")).To(equal("the output", "still-42"))
+		})
+	}
+
+	keepsFiles := c.contract("recover.keeps-files", Hardened, observed,
+		"A session that recovers has its files in /workspace, and goes on in the same container unless that was removed.").
+		from(firstEdition).needing(shell)
+	for _, mishap := range mishaps {
+		keepsFiles.when(mishap.name, func(w *world) {
 			s := w.agent().open(task)
 			s.run("echo kept >/workspace/file")
-			sandbox := s.container().undergo(verb)
+			sandbox := s.container().undergo(mishap.verb)
+			s.run("true")
 
-			Expect(s.run("cat /workspace/file")).To(equal("the output", "kept"))
-			if sameContainer {
+			Expect(s.observe("cat /workspace/file 2>&1 || true")).To(equal("the file to hold", "kept"))
+			if mishap.verb != Remove {
 				Expect(s.container()).To(beTheContainer(sandbox))
 			}
-		}
+		})
 	}
-	gone.when("removed", after(Remove, false))
-	gone.when("stopped", after(Kill, true))
-	gone.when("paused", after(Pause, true))
 
 	noRerun := c.contract("recover.no-rerun", Hardened, observed,
 		"A command never runs twice: not when it fails with words like the daemon's, nor when the container dies under it.").

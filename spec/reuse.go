@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"slices"
 	"syscall"
 
 	. "github.com/onsi/gomega"
@@ -15,11 +16,15 @@ func reuseContracts(c *catalogue) {
 	sharingContracts(c)
 }
 
-// leftBehind returns the container of an agent that has since exited.
-func (w *world) leftBehind(options ...option) *container {
-	a := w.agent(options...)
-	sandbox := a.sandbox(task)
-	a.end()
+// outliving lets the session's agent exit, and returns its container, running.
+// One that the exit stopped is started again, so that only cleanup.exit-noop fails for that.
+func (s *session) outliving() *container {
+	sandbox := s.container()
+	s.a.end()
+	if sandbox.refresh(); sandbox.State == exited {
+		sandbox.undergo(Start)
+	}
+	Expect(sandbox).To(beIn(running))
 	return sandbox
 }
 
@@ -27,12 +32,21 @@ func attachingContracts(c *catalogue) {
 	c.contract("reuse.running", Core, manual(lifecycle),
 		"A new process attaches to the running container of its task and profile, and creates, starts and restarts nothing.").
 		check(func(w *world) {
-			first := w.leftBehind()
+			first := w.agent().open(task).outliving()
 
 			Expect(w.agent().sandbox(task)).To(beTheContainer(first))
 			w.expectCreated(1)
-			w.spares(first)
+			w.keeps(first)
 		})
+
+	rawID := c.contract("reuse.raw-id", Core, test("test_label_sanitizer_rejects_invalid_characters"),
+		"A task whose id had to be sanitized or cut for its label finds its container again.").from(firstEdition)
+	for _, id := range slices.Concat(unsafeIDs(), longIDs(), []taskID{{name: "empty"}}) {
+		rawID.when(id.name, func(w *world) {
+			first := w.agent(tmpfs()).sandbox(id.raw)
+			Expect(w.agent(tmpfs()).sandbox(id.raw)).To(beTheContainer(first))
+		})
+	}
 
 	stopped := c.contract("reuse.stopped", Core, test("test_reuse_starts_stopped_container_before_attaching"),
 		"A container that exited recently, or was never started, is started and used.")
@@ -74,15 +88,14 @@ func attachingContracts(c *catalogue) {
 		})
 
 	c.contract("reuse.after-kill", Core, manual(lifecycle),
-		"SIGKILL of the agent leaves the container running, and a later process attaches to it.").
+		"A process attaches to the container of one that was killed by SIGKILL.").
 		check(func(w *world) {
-			killed := w.agent()
-			first := killed.sandbox(task)
+			killed := w.agent().open(task)
+			first := killed.container()
 
-			killed.process.Signal(syscall.SIGKILL)
-			killed.end()
+			killed.a.process.Signal(syscall.SIGKILL)
+			killed.a.end()
 
-			w.spares(first)
 			Expect(w.agent().sandbox(task)).To(beTheContainer(first))
 		})
 }
@@ -91,7 +104,8 @@ func attachingContracts(c *catalogue) {
 func expectPreferred(w *world, a *agent, live, idle *container) {
 	Expect(a.sandbox(task)).To(beTheContainer(live))
 	a.settle()
-	w.spares(live, idle)
+	w.keeps(live)
+	w.spares(idle)
 }
 
 func lookupFaultContracts(c *catalogue) {
@@ -134,44 +148,52 @@ func matchingContracts(c *catalogue) {
 	shuns := func(difference func(*world) labels) func(*world) {
 		return func(w *world) {
 			foreign := w.plant(task, running, difference(w))
-			control := w.plant("control", running)
 
 			a := w.agent()
-			used := a.sandbox(task)
-			Expect(used).To(beOtherThan(foreign))
-			Expect(used).To(beOtherThan(control))
-			Expect(a.sandbox("control")).To(beTheContainer(control))
+			Expect(a.sandbox(task)).To(beOtherThan(foreign))
 			a.settle()
 			w.spares(foreign)
+
+			control := w.plant("control", running)
+			Expect(a.sandbox("control")).To(beTheContainer(control))
 		}
 	}
-	c.contract("reuse.by-task", Core, manual(lifecycle), "Another task's container is never used.").
+	c.contract("reuse.by-task", Core, manual(lifecycle), "Another task's container is never used or touched.").
 		check(shuns(func(*world) labels { return labels{taskLabel: task + "0"} }))
-	c.contract("reuse.by-profile", Core, manual(lifecycle), "Another profile's container is never used.").
+	c.contract("reuse.by-profile", Core, manual(lifecycle), "Another profile's container is never used or touched.").
 		check(shuns(func(w *world) labels { return labels{profileLabel: w.profile + "0"} }))
 	marker := c.contract("reuse.needs-marker", Core, observed,
-		"A container without hermes-agent=1 is never used, whatever its name and other labels.")
+		"A container without hermes-agent=1 is never used or touched, whatever its name and other labels.")
 	marker.when("absent", shuns(func(*world) labels { return labels{markerLabel: ""} }))
 	marker.when("zero", shuns(func(*world) labels { return labels{markerLabel: "0"} }))
 
 	c.contract("reuse.adopts", Core, manual(lifecycle),
 		"A container that another implementation made, with the three labels alone, is used.").
 		check(func(w *world) {
-			planted := w.plant(task, running)
+			planted := w.plant(task, running, labels{egressLabel: ""})
 
 			Expect(w.agent().sandbox(task)).To(beTheContainer(planted))
 			w.expectCreated(0)
-			w.spares(planted)
+			w.keeps(planted)
 		})
 
 	labelsOnly := c.contract("reuse.labels-only", Core, observed,
 		"A changed image, mount or limit does not prevent reuse.")
 	for _, d := range drifts() {
 		labelsOnly.when(d.name, func(w *world) {
-			first := w.leftBehind()
+			first := w.agent().sandbox(task)
 
 			Expect(w.agent(d.change(w)).sandbox(task)).To(beTheContainer(first))
-			w.spares(first)
+			w.keeps(first)
+		})
+	}
+
+	extraArgs := c.contract("reuse.extra-args", Core, manual("Docker Backend"),
+		"A container that was made with docker_extra_args is found again.").from(firstEdition).needing(commandLine)
+	for _, extra := range extraArgCases() {
+		extraArgs.needing(extra.needs...).when(extra.name, func(w *world) {
+			first := w.agent(settings{keyExtraArgs: extra.args}).sandbox(task)
+			Expect(w.agent(settings{keyExtraArgs: extra.args}).sandbox(task)).To(beTheContainer(first))
 		})
 	}
 
@@ -181,9 +203,11 @@ func matchingContracts(c *catalogue) {
 			planted := w.plant(task, running)
 
 			Expect(w.agent(optOut()).sandbox(task)).To(beOtherThan(planted))
+			w.spares(planted)
+			w.finish()
+
 			Expect(w.agent().sandbox(task)).To(beIn(running))
 			w.expectCreated(1)
-			w.spares(planted)
 		})
 }
 
@@ -206,18 +230,30 @@ func sharingContracts(c *catalogue) {
 		"Subagents share their parent's container, that of the task default. A task of its own gets its own.").
 		check(func(w *world) {
 			a := w.agent()
-			subagent := func(id string) *container {
-				s := a.session(id)
-				s.Subagent = true
-				return s.open().container()
-			}
 
 			parent := a.sandbox("default")
-			Expect(subagent("child-1")).To(beTheContainer(parent))
-			Expect(subagent("child-2")).To(beTheContainer(parent))
-			Expect(parent).To(haveLabel(taskLabel, "default"))
+			Expect(a.subagent("child-1", "").open().container()).To(beTheContainer(parent))
+			Expect(a.subagent("child-2", "").open().container()).To(beTheContainer(parent))
 			Expect(a.sandbox("child-3")).To(beOtherThan(parent))
 		})
+
+	share := c.contract("reuse.sessions-share", Core, manual(lifecycle),
+		"With container_persistent, all plain sessions use the container of the task default, whatever folder is attached to them.").
+		needing(feature(protocol.FeatureSessions))
+	sharing := func(folder func(*world, string) string) func(*world) {
+		return func(w *world) {
+			a := w.agent()
+			one, two := a.chat("one"), a.chat("two")
+			one.cwd, two.cwd = folder(w, "one"), folder(w, "two")
+
+			shared := one.open().container()
+
+			Expect(two.open().container()).To(beTheContainer(shared))
+			Expect(a.sandbox("default")).To(beTheContainer(shared))
+		}
+	}
+	share.from(firstEdition).when("plain", sharing(func(*world, string) string { return "" }))
+	share.from("0.17.0").when("attached-folder", sharing(func(w *world, name string) string { return w.folder(name) }))
 
 	allTools := c.contract("reuse.all-tools", Core, manual("Docker Backend"),
 		"The terminal tool and the file tool use one container, whichever comes first.").needing(tool(protocol.ToolFile))

@@ -9,13 +9,16 @@ func reuseStateContracts(c *catalogue) {
 	keepsFiles := c.contract("reuse.keeps-files", Core, manual("Docker Backend"),
 		"Files in /workspace and in the image layer carry over to the next process.").needing(shell)
 	for _, storage := range storages() {
-		keepsFiles.when(storage.name, func(w *world) {
+		storage.untilSessions(keepsFiles, "session.own-container").when(storage.name, func(w *world) {
 			first := w.agent(storage.settings)
-			first.open(task).run("echo one >/workspace/kept && echo two >/etc/kept")
+			for _, s := range first.callers() {
+				s.open().run("echo one >/workspace/kept && echo two >/etc/kept")
+			}
 			first.end()
 
-			next := w.agent(storage.settings).open(task)
-			Expect(next.run("cat /workspace/kept /etc/kept")).To(equal("the files to hold", "one\ntwo"))
+			for _, next := range w.agent(storage.settings).callers() {
+				Expect(next.open().observe("cat /workspace/kept /etc/kept 2>&1 || true")).To(equal("the files to hold", "one\ntwo"))
+			}
 		})
 	}
 
@@ -37,14 +40,12 @@ func reuseStateContracts(c *catalogue) {
 			s := first.open(task)
 			s.run("echo one >/workspace/kept && echo two >/root/kept && echo three >/etc/kept")
 			s.startJob(watcher)
-			sandbox := s.container()
-			first.end()
 
-			sandbox.undergo(Kill)
+			sandbox := s.outliving().undergo(Kill)
 
 			next := w.agent().open(task)
 			Expect(next.container()).To(beTheContainer(sandbox))
-			Expect(next.run("cat /workspace/kept /root/kept /etc/kept")).To(equal("the files to hold", "one\ntwo\nthree"))
+			Expect(next.observe("cat /workspace/kept /root/kept /etc/kept 2>&1 || true")).To(equal("the files to hold", "one\ntwo\nthree"))
 			Expect(next.processes()).NotTo(includeJob(watcher))
 		})
 }

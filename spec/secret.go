@@ -74,7 +74,7 @@ func secretContracts(c *catalogue) {
 			Expect(later.variable(secretVariable)).To(equal(secretVariable+" to be", unset))
 			// The decoy shows that the search works. The brackets keep the command from holding the value.
 			later.run("echo decoy-$((6*7)) >/workspace/decoy")
-			found := later.exec(protocol.ExecParams{Command: fmt.Sprintf(
+			found := later.exec(protocol.ExecParams{Raw: true, Command: fmt.Sprintf(
 				"find / /dev/shm \\( -path /proc -o -path /sys -o -path /dev \\) -prune -o -type f -exec grep -lsa -e '[%s]%s' -e 'decoy-4[2]' {} + 2>/dev/null",
 				secret[:1], secret[1:])})
 			Expect(strings.Fields(string(found.Output))).To(be("no file with the value, beside the suite's decoy", ConsistOf("/workspace/decoy")))

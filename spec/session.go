@@ -16,6 +16,8 @@ type session struct {
 	a       *agent
 	tool    string
 	forward []string
+	// cwd is the host folder attached to a plain session.
+	cwd string
 	// warnings are those of the latest open.
 	warnings []string
 	// located is set once the check has asked where its commands run.
@@ -29,7 +31,7 @@ func (s *session) with(tool string) *session {
 
 func (s *session) requestOpen() error {
 	var result protocol.OpenResult
-	err := s.a.call(protocol.OpOpen, protocol.OpenParams{Session: s.Session, Tool: s.tool, Forward: s.forward}, &result)
+	err := s.a.call(protocol.OpOpen, protocol.OpenParams{Session: s.Session, Tool: s.tool, Forward: s.forward, Cwd: s.cwd}, &result)
 	s.warnings = result.Warnings
 	return err
 }
@@ -64,7 +66,7 @@ func (s *session) send(p protocol.ExecParams) (*pending, *protocol.ExecResult) {
 	if !exists || len(w.calls(s.a.since, Create, List, Inspect, Exec)) == 0 {
 		violated("a sandbox in a container", "the open neither made nor looked for one, so commands would run elsewhere")
 	}
-	p.Session = s.Session
+	p.Session, p.Raw = s.Session, p.Raw && w.Raw
 	result := new(protocol.ExecResult)
 	return inBackground(func() error { return s.a.call(protocol.OpExec, p, result) }), result
 }
@@ -84,9 +86,16 @@ func (s *session) exec(p protocol.ExecParams) protocol.ExecResult {
 	return *result
 }
 
-// run expects a command to succeed, and returns its trimmed output.
-func (s *session) run(command string) string {
-	result := s.exec(protocol.ExecParams{Command: command})
+// run expects a command to succeed through the terminal tool, and returns its trimmed output.
+func (s *session) run(command string) string { return s.output(protocol.ExecParams{Command: command}) }
+
+// observe is run below the tool, which may mask or shorten what the suite has to see.
+func (s *session) observe(command string) string {
+	return s.output(protocol.ExecParams{Command: command, Raw: true})
+}
+
+func (s *session) output(p protocol.ExecParams) string {
+	result, command := s.exec(p), p.Command
 	if result.Status != 0 {
 		violated(fmt.Sprintf("status 0 from %s", brief(command)),
 			fmt.Sprintf("status %d and the output %s", result.Status, brief(string(result.Output))))
@@ -96,7 +105,7 @@ func (s *session) run(command string) string {
 
 // variable returns what commands see of a variable.
 func (s *session) variable(name string) string {
-	return s.run(fmt.Sprintf(`printf '%%s' "${%s-%s}"`, name, unset))
+	return s.observe(fmt.Sprintf(`printf '%%s' "${%s-%s}"`, name, unset))
 }
 
 const unset = "(unset)"
@@ -105,16 +114,19 @@ const unset = "(unset)"
 // also that the sandbox works.
 func (s *session) container() *container {
 	s.located = true
+	locate := s.watchContainer
 	if s.a.w.Shell {
-		return s.a.w.container(s.askContainer())
+		locate = s.askContainer
 	}
-	return s.a.w.container(s.watchContainer())
+	c := s.a.w.container(locate())
+	c.user = s
+	return c
 }
 
 // askContainer works where a shell is kept open and a command causes no call.
 // The engine puts the id in the host name, and in the source of /etc/hostname.
 func (s *session) askContainer() string {
-	output := s.run("cat /proc/self/mountinfo /proc/sys/kernel/hostname")
+	output := s.observe("cat /proc/self/mountinfo /proc/sys/kernel/hostname")
 	for _, call := range s.a.w.calls(0, Exec) {
 		if call.Container != "" && strings.Contains(output, short(call.Container)) {
 			return call.Container
@@ -132,7 +144,7 @@ func (s *session) watchContainer() string {
 	var refusal error
 	for range looks {
 		from := s.a.w.now()
-		request, _ := s.send(protocol.ExecParams{Command: "true"})
+		request, _ := s.send(protocol.ExecParams{Command: "true", Raw: true})
 		refusal = refusalOnly(request.wait())
 		targets = nil
 		for _, call := range s.a.w.calls(from, Exec) {
@@ -159,13 +171,13 @@ func (j job) command() string { return "sleep " + string(j) }
 
 // startJob leaves a job running in the background.
 func (s *session) startJob(j job) {
-	s.run(j.command() + " >/dev/null 2>&1 &")
+	s.observe(j.command() + " >/dev/null 2>&1 &")
 	s.a.w.eventually(s.processes).Should(includeJob(j))
 }
 
 // processes lists the container's command lines, with no tool but bash and tr.
 func (s *session) processes() []string {
-	output := s.run(`for p in /proc/[0-9]*; do { tr '\0' ' ' <"$p/cmdline"; } 2>/dev/null; echo; done`)
+	output := s.observe(`for p in /proc/[0-9]*; do { tr '\0' ' ' <"$p/cmdline"; } 2>/dev/null; echo; done`)
 	var commands []string
 	for line := range strings.Lines(output) {
 		commands = append(commands, strings.TrimSpace(line))

@@ -21,6 +21,9 @@ const (
 	profileLabel = "hermes-profile"
 )
 
+// egressLabel is off where Hermes' egress proxy is not in use. A lookup may require it.
+const egressLabel = "hermes-egress"
+
 // task is the id that a check opens unless the id itself matters.
 const task = "t1"
 
@@ -37,6 +40,8 @@ type world struct {
 	planted bool
 	// standing are the "must not" expectations, judged again at the end.
 	standing []func()
+	// kept are the containers that must stay as they are until the agents exit.
+	kept []*container
 }
 
 func newWorld(ctx context.Context, h Harness) *world {
@@ -126,11 +131,24 @@ func (w *world) spares(containers ...*container) {
 	w.standing = append(w.standing, expect)
 }
 
+// keeps is spares for a container that an agent uses. What an exit does to that
+// is another contract's business.
+func (w *world) keeps(c *container) {
+	Expect(c).To(beUntouched())
+	w.kept = append(w.kept, c)
+}
+
 // finish judges the standing expectations once nothing can act any more. A
 // check calls it itself when a control is about to undo them.
 func (w *world) finish() {
-	if len(w.standing) == 0 {
+	standing, kept := w.standing, w.kept
+	w.standing, w.kept = nil, nil
+	if len(standing)+len(kept) == 0 {
 		return
+	}
+	w.quiet()
+	for _, c := range kept {
+		Expect(c).To(beUntouched())
 	}
 	for _, a := range w.agents {
 		a.process.CloseInput()
@@ -138,10 +156,27 @@ func (w *world) finish() {
 	for _, a := range w.agents {
 		a.end()
 	}
-	for _, expect := range w.standing {
+	for _, expect := range standing {
 		expect()
 	}
-	w.standing = nil
+	for _, c := range kept {
+		if len(c.changes()) > 0 && !w.exitHarms(c) {
+			Expect(c).To(beUntouched())
+		}
+	}
+}
+
+// exitHarms says whether a mere exit changes a sandbox of the same kind as c.
+// If not, what happened to c is a late effect of the step under test.
+func (w *world) exitHarms(c *container) bool {
+	if c.user == nil {
+		return false
+	}
+	s := w.agent(c.user.a.options...).session("exit-" + randomWord())
+	s.Plain = c.user.Plain
+	sandbox := s.open().container()
+	s.a.end()
+	return len(sandbox.changes()) > 0
 }
 
 // calls returns the journal's calls of the given verbs, from an index on.
@@ -155,13 +190,13 @@ func (w *world) now() int { return len(w.harness.Journal()) }
 func succeeded(c Call) bool { return c.Status >= 200 && c.Status < 300 }
 
 // expectCreated expects the implementation to have made n sandbox containers
-// so far. A probe, which has no marker, does not count.
+// so far. A probe does not count.
 func (w *world) expectCreated(n int) []*container {
-	made := slices.DeleteFunc(w.calls(0, Create), func(c Call) bool { return !succeeded(c) || c.Labels[markerLabel] != "1" })
+	made := slices.DeleteFunc(w.calls(0, Create), func(c Call) bool { return !succeeded(c) || c.Probe })
 	for _, surplus := range made[min(n, len(made)):] {
 		w.harness.Blame(surplus)
 	}
-	Expect(len(made)).To(be(fmt.Sprintf("the number of containers created with %s=1 to be %d", markerLabel, n), Equal(n)))
+	Expect(len(made)).To(be(fmt.Sprintf("the number of sandbox containers created to be %d", n), Equal(n)))
 	var containers []*container
 	for _, call := range made {
 		containers = append(containers, w.container(call.Container))
@@ -171,14 +206,14 @@ func (w *world) expectCreated(n int) []*container {
 
 const injected = "injected by the conformance suite"
 
-// fail makes calls fail: those on one container, or with nil all of them.
+// fail makes calls fail: those on one container, or with nil all but a probe's.
 func (w *world) fail(verb Verb, c *container) Trap {
-	return w.harness.Inject(Fault{Verb: verb, Container: c.id(), Fail: injected})
+	return w.harness.Inject(Fault{Verb: verb, Container: c.id(), Sandboxes: true, Fail: injected})
 }
 
 // hold keeps calls waiting until the trap is released.
 func (w *world) hold(verb Verb, c *container) Trap {
-	return w.harness.Inject(Fault{Verb: verb, Container: c.id(), Hold: true})
+	return w.harness.Inject(Fault{Verb: verb, Container: c.id(), Sandboxes: true, Hold: true})
 }
 
 func (w *world) delay(verb Verb, c *container, d time.Duration) {

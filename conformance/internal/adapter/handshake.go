@@ -41,7 +41,7 @@ func (p *Process) Handshake(ctx context.Context, wait time.Duration, edition str
 		transport = []string{h.Transport}
 	}
 	err := errors.Join(
-		choose("areas", &h.Areas, append(slices.Compact(areas), "session"), "label", "reuse", "cleanup", "reaper", "identity", "race", "leak"),
+		choose("areas", &h.Areas, slices.Compact(areas), "label", "reuse", "cleanup", "reaper", "identity", "race", "leak"),
 		choose("entry_points", &h.EntryPoints, []string{protocol.EntryCLI, protocol.EntryGateway}, protocol.EntryCLI),
 		choose("tools", &h.Tools, []string{protocol.ToolTerminal, protocol.ToolFile}, protocol.ToolTerminal),
 		choose("close_ways", &h.CloseWays, []string{protocol.WayClose, protocol.WayAgent, protocol.WayTurn}, protocol.WayClose),

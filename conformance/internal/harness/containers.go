@@ -85,13 +85,13 @@ type inspection struct {
 		Labels                  map[string]string
 	}
 	HostConfig struct {
-		CapAdd, CapDrop, SecurityOpt, ExtraHosts         []string
-		Privileged, Init, AutoRemove                     bool
-		NetworkMode                                      string
-		RestartPolicy                                    struct{ Name string }
-		NanoCpus, CPUQuota, CPUPeriod, Memory, PidsLimit int64
-		StorageOpt, Tmpfs                                map[string]string
-		DeviceRequests                                   []struct{ Capabilities [][]string }
+		CapAdd, CapDrop, SecurityOpt, ExtraHosts                  []string
+		Privileged, Init, AutoRemove                              bool
+		NetworkMode                                               string
+		RestartPolicy                                             struct{ Name string }
+		NanoCpus, CPUQuota, CPUPeriod, Memory, PidsLimit, ShmSize int64
+		StorageOpt, Tmpfs                                         map[string]string
+		DeviceRequests                                            []struct{ Capabilities [][]string }
 	}
 	Mounts []struct {
 		Type, Source, Destination string
@@ -109,7 +109,7 @@ func (i inspection) container() *spec.Container {
 		CapAdd: host.CapAdd, CapDrop: host.CapDrop, SecurityOpt: host.SecurityOpt, ExtraHosts: host.ExtraHosts,
 		Privileged: host.Privileged, Init: host.Init, AutoRemove: host.AutoRemove,
 		RestartPolicy: host.RestartPolicy.Name, Network: host.NetworkMode,
-		CPUs: float64(host.NanoCpus) / 1e9, MemoryBytes: host.Memory, PidsLimit: host.PidsLimit,
+		CPUs: float64(host.NanoCpus) / 1e9, MemoryBytes: host.Memory, PidsLimit: host.PidsLimit, ShmBytes: host.ShmSize,
 		Mounts: map[string]spec.Mount{},
 	}
 	if host.CPUQuota > 0 {

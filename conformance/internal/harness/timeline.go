@@ -146,6 +146,8 @@ func describeSession(s protocol.Session) string {
 	switch {
 	case s.Task == nil:
 		return " null"
+	case s.Plain:
+		return fmt.Sprintf(" %q, a plain session", *s.Task)
 	case s.Subagent:
 		return fmt.Sprintf(" %q, a subagent", *s.Task)
 	default:

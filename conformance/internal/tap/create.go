@@ -1,6 +1,7 @@
 package tap
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/http"
 	"path/filepath"
@@ -63,6 +64,7 @@ func (t *Tap) routeCreate(x *exchange) {
 	x.entry.Image, x.entry.Labels = request.Image, request.Labels
 	x.entry.Command = slices.Concat(request.Entrypoint, request.Cmd)
 	x.entry.Env, x.entry.WorkingDir = request.Env, request.WorkingDir
+	x.entry.Probe = request.Labels["hermes-agent"] != "1" && !bytes.Contains(body, []byte("/workspace"))
 
 	image, allowed := t.image(request.Image)
 	if !allowed {
@@ -93,7 +95,7 @@ func (t *Tap) routeCreate(x *exchange) {
 	}
 	x.edit = func(document any) any {
 		x.entry.Container = text(object(document)["Id"])
-		t.update(x.entry.Container, func(c *owned) { c.grace, c.unplugged = grace, unplugged })
+		t.update(x.entry.Container, func(c *owned) { c.grace, c.unplugged, c.probe = grace, unplugged, x.entry.Probe })
 		return document
 	}
 }

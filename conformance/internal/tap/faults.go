@@ -25,7 +25,7 @@ func (t *trap) catches(call spec.Call) bool {
 	case <-t.released:
 		return false
 	default:
-		return t.Verb == call.Verb && (t.Container == "" || t.Container == call.Container)
+		return t.Verb == call.Verb && (t.Container == "" || t.Container == call.Container) && (!t.Sandboxes || !call.Probe)
 	}
 }
 

@@ -22,6 +22,7 @@ type owned struct {
 	times *chosenTimes
 	// unplugged is set if it asked for the default network and got none.
 	unplugged bool
+	probe     bool
 }
 
 // Mark returns the labels with those that put a container in the check's scope.

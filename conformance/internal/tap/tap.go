@@ -96,6 +96,9 @@ func (t *Tap) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		x.version, x.path = "/"+version, "/"+rest
 	}
 	t.route(x)
+	if x.entry.Container != "" {
+		x.entry.Probe = t.own(x.entry.Container).probe
+	}
 	entry := t.record(x.entry)
 	if x.answer == nil {
 		t.applyFaults(x)
