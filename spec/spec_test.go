@@ -21,7 +21,7 @@ func TestCatalogue(t *testing.T) {
 var _ = Describe("the catalogue", func() {
 	It("gives each check an id of its own that needs no quoting", func() {
 		seen := map[string]bool{}
-		for _, c := range spec.Checks() {
+		for _, c := range spec.Catalogue() {
 			Expect(c.ID).To(MatchRegexp(`^[a-z]+\.[a-z-]+(\.[a-z0-9_-]+)*$`))
 			Expect(c.ID + ".").To(HavePrefix(c.Contract + "."))
 			Expect(seen).NotTo(HaveKey(c.ID))
@@ -39,7 +39,7 @@ var _ = Describe("the catalogue", func() {
 		text, err := os.ReadFile("testdata/revision-1.txt")
 		Expect(err).NotTo(HaveOccurred())
 		var ids []string
-		for _, c := range spec.Checks() {
+		for _, c := range spec.Catalogue() {
 			if c.Since == 1 {
 				ids = append(ids, c.ID)
 			}
@@ -64,7 +64,7 @@ var _ = Describe("the catalogue", func() {
 func contractTables() string {
 	var page strings.Builder
 	escape := strings.NewReplacer("<", `\<`, "_", `\_`).Replace
-	all := spec.Checks()
+	all := spec.Catalogue()
 	for i, c := range all {
 		if i == 0 || all[i-1].Area != c.Area {
 			fmt.Fprintf(&page, "\n## %s\n\n| Contract | Level | Checks | Statement | Source |\n|---|---|---|---|---|\n", c.Area)
