@@ -72,14 +72,17 @@ func commit(ctx context.Context, checkout string) string {
 type Python struct {
 	// Executable is the interpreter itself, where the command was a wrapper that needs the user's HOME.
 	Executable, Version, UserBase string
-	// Missing are the packages, by their pip names, that Hermes v0.15.1 needs and it lacks.
+	// Missing are the packages, by their pip names, that the checkout needs and it lacks.
 	Missing []string
 }
 
 const describe = `
-import importlib.util, json, platform, site, sys
+import importlib.util, json, pathlib, platform, site, sys
 packages = dict(yaml="pyyaml", dotenv="python-dotenv", requests="requests", rich="rich",
     prompt_toolkit="prompt_toolkit", httpx="httpx", fastapi="fastapi", uvicorn="uvicorn")
+project = pathlib.Path(sys.argv[1], "pyproject.toml")
+if project.is_file() and b"python-multipart" in project.read_bytes() and not importlib.util.find_spec("multipart"):
+    packages.update(python_multipart="python-multipart")
 print(json.dumps(dict(Executable=sys.executable, Version=platform.python_version(), UserBase=site.getuserbase(),
     Missing=[name for module, name in packages.items() if importlib.util.find_spec(module) is None])))`
 
@@ -95,7 +98,7 @@ func FindPython(ctx context.Context, checkout, python string) (Python, error) {
 		python = "python3"
 	}
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, python, "-c", describe)
+	cmd := exec.CommandContext(ctx, python, "-c", describe, checkout)
 	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	var found Python

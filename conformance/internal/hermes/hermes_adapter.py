@@ -72,12 +72,17 @@ class Refused(Exception):
 def load(module: str) -> Any:
     try:
         return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        package = (error.name or module).partition(".")[0]
-        if package in OWN_PACKAGES:
-            raise Unsupported(f"this checkout has no module {error.name}") from error
+    except Exception as error:
+        # FastAPI, for one, reports a missing package with an error of its own.
+        missing: BaseException | None = error
+        while missing is not None and not isinstance(missing, ModuleNotFoundError):
+            missing = missing.__context__
+        if missing is None:
+            raise
+        if (missing.name or module).partition(".")[0] in OWN_PACKAGES:
+            raise Unsupported(f"this checkout has no module {missing.name}") from error
         raise Fatal(
-            f"{sys.executable} lacks the Python package {package!r}, which Hermes needs. "
+            f"{sys.executable} lacks a Python package that Hermes needs: {' '.join(str(error).split())}. "
             "Install it, or name another interpreter with --python."
         ) from error
 

@@ -1,0 +1,1 @@
+"""Stands for the package dotenv, which the adapter only looks for."""

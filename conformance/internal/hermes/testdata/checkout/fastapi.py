@@ -1,0 +1,1 @@
+"""Stands for the package fastapi, which the adapter only looks for."""

@@ -1,0 +1,3 @@
+class SessionDB:
+    def create_session(self, session_id: str, source: str) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""Stands for the package yaml, which the adapter only looks for."""
