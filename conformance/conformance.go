@@ -87,16 +87,17 @@ func (o Options) plan(log io.Writer) (*runner.Run, error) {
 	if o.Shard != "" {
 		shard, err = runner.ParseShard(o.Shard)
 	}
-	if err := errors.Join(err, o.files().Check()); err != nil {
-		return nil, err
-	}
-	return runner.New(runner.Options{
+	options := runner.Options{
 		Command: o.Command, Hermes: o.Hermes, Python: o.Python, Engine: o.Engine, Level: o.Level,
 		Only: o.Only, Skip: o.Skip, Require: o.Require, Baseline: o.Baseline, Env: o.Env,
 		Image: o.Image, WorkDir: o.WorkDir, Keep: o.Keep, Jobs: o.Jobs, TimeoutScale: o.TimeoutScale,
 		Edition: o.Edition, Revision: o.Revision, RequireFeature: o.RequireFeature, Shard: shard, Seed: o.Seed,
 		Version: runner.Version(""), Log: log,
-	})
+	}
+	if err := errors.Join(err, o.files().Check(options.Inputs()...)); err != nil {
+		return nil, err
+	}
+	return runner.New(options)
 }
 
 func (o Options) files() render.Files {

@@ -11,6 +11,7 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/userfile"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
@@ -45,28 +46,16 @@ func updateBaseline(w io.Writer, reportPath, path string) error {
 	}
 	file := baseline.New(path)
 	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return fmt.Errorf("--output %s is not a regular file", path)
+		if !info.Mode().IsRegular() || userfile.Overwrites(path, reportPath) {
+			return fmt.Errorf("--output %s must be a regular file, and not the report itself", path)
 		}
 		if file, err = baseline.Load(path); err != nil {
 			return err
 		}
 	}
-	changes, err := file.Update(r, runner.IDs(spec.Catalogue()))
-	if err != nil {
+	if err := file.Update(r, runner.IDs(spec.Catalogue()), w); err != nil {
 		return err
 	}
-	list := func(format string, names []string) {
-		for _, name := range names {
-			fmt.Fprintf(w, format, name)
-		}
-	}
-	list("added    %q\n", changes.Added)
-	list("removed  %q: it passes now\n", changes.Fixed)
-	list("removed  %q: it matches no check\n", changes.Unknown)
-	list("removed  the area %q: it is no longer declared\n", changes.DroppedAreas)
-	fmt.Fprintf(w, "Known failures in %s: %d (%d added, %d removed).\n",
-		path, changes.Total, len(changes.Added), len(changes.Fixed)+len(changes.Unknown))
 	if n := r.Counts()[report.NeedsDocker]; n > 0 {
 		fmt.Fprintf(w, "Checks that need Docker did not run (%d). To cover them, update the file from a run with --engine docker.\n", n)
 	}

@@ -18,17 +18,12 @@ Outcomes are compared as they were before any baseline. A "-" means that the
 report does not have the check.`,
 		Example: "  hermes-conformance compare upstream.json fork.json",
 		Args:    cobra.MinimumNArgs(2),
-		RunE: func(cmd *cobra.Command, paths []string) (err error) {
-			reports := make([]*report.Report, len(paths))
-			for i, path := range paths {
-				if reports[i], err = report.Read(path); err != nil {
-					return err
-				}
-			}
-			if render.Comparison(cmd.OutOrStdout(), paths, reports) > 0 && exitCode {
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			parts, err := readReports(paths)
+			if err == nil && render.Comparison(cmd.OutOrStdout(), parts) > 0 && exitCode {
 				return exitStatus(report.StatusFail)
 			}
-			return nil
+			return err
 		},
 	}
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit 1 if any outcome differs")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/hermes"
@@ -22,68 +24,43 @@ func doctorCommand() *cobra.Command {
 		Short: "Check that a run can work here, and say how to fix what cannot",
 		Example: `  hermes-conformance doctor --hermes ./checkout
   hermes-conformance doctor --engine fake -- ./my-adapter`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := chooseTarget(cmd, args, &o); err != nil {
-				return err
-			}
-			ctx, stop := interruptible(cmd.Context())
-			defer stop()
-			d := doctor{out: cmd.OutOrStdout()}
-			if err := d.examine(ctx, o); err != nil {
-				return err
-			}
-			if d.faults > 0 {
-				return exitStatus(report.StatusError)
-			}
-			return nil
-		},
+		RunE: withTarget(&o, func(ctx context.Context, out io.Writer) error { return examine(ctx, out, o) }),
 	}
 	addTargetFlags(cmd.Flags(), &o, runner.Docker)
 	return cmd
 }
 
-type doctor struct {
-	out    io.Writer
-	faults int
-	seen   []string
-}
-
-func (d *doctor) examine(ctx context.Context, o runner.Options) error {
+// examine takes the steps of a run until one fails, since the later ones would
+// fail for the same cause.
+func examine(ctx context.Context, out io.Writer, o runner.Options) (verdict error) {
+	fails := func(step runner.Step) bool {
+		word := "ok"
+		found, err := step.Do(ctx)
+		if err != nil {
+			word, found, verdict = "FAIL", err.Error(), exitStatus(report.StatusError)
+		}
+		fmt.Fprintf(out, "%-5s %-12s %s\n", word, step.Name, strings.ReplaceAll(found, "\n", "\n"+strings.Repeat(" ", 19)))
+		return err != nil
+	}
 	if o.Hermes != "" {
-		d.take(ctx, runner.Step{Name: "Python", Do: func(ctx context.Context) (string, error) { return checkPython(ctx, o) }})
+		fails(runner.Step{Name: "Python", Do: func(ctx context.Context) (string, error) { return checkPython(ctx, o) }})
 	}
-	err := d.takeAll(ctx, o)
-	if err == nil && !slices.Contains(d.seen, "adapter") && o.Engine == runner.Docker {
-		fmt.Fprintln(d.out, "Going on with the fake engine, which needs no Docker.")
+	for {
+		r, err := runner.New(o)
+		if err != nil {
+			return err
+		}
+		steps := r.Steps()
+		failed := slices.IndexFunc(steps, fails)
+		if failed < 0 {
+			_ = slices.IndexFunc(r.AreaSteps(), fails)
+		}
+		if err := errors.Join(ctx.Err(), r.Close(ctx)); err != nil || o.Engine == runner.Fake || failed < 0 || failed == len(steps)-1 {
+			return cmp.Or(err, verdict)
+		}
+		fmt.Fprintln(out, "Going on with the fake engine, which needs no Docker.")
 		o.Engine = runner.Fake
-		err = d.takeAll(ctx, o)
 	}
-	return err
-}
-
-// takeAll stops at the first step that fails, since the others would fail for the same cause.
-func (d *doctor) takeAll(ctx context.Context, o runner.Options) error {
-	r, err := runner.New(o)
-	if err != nil {
-		return err
-	}
-	fails := func(step runner.Step) bool { return !d.take(ctx, step) }
-	if !slices.ContainsFunc(r.Steps(), fails) {
-		_ = slices.ContainsFunc(r.AreaSteps(), fails)
-	}
-	return errors.Join(ctx.Err(), r.Close(ctx))
-}
-
-func (d *doctor) take(ctx context.Context, step runner.Step) bool {
-	d.seen = append(d.seen, step.Name)
-	verdict := "ok"
-	found, err := step.Do(ctx)
-	if err != nil {
-		verdict, found = "FAIL", err.Error()
-		d.faults++
-	}
-	fmt.Fprintf(d.out, "%-5s %-12s %s\n", verdict, step.Name, strings.ReplaceAll(found, "\n", "\n"+strings.Repeat(" ", 19)))
-	return err == nil
 }
 
 func checkPython(ctx context.Context, o runner.Options) (string, error) {
@@ -93,7 +70,7 @@ func checkPython(ctx context.Context, o runner.Options) (string, error) {
 	}
 	if len(python.Missing) > 0 {
 		return "", fmt.Errorf("%s lacks packages that Hermes needs. Name another interpreter with --python, or run:\n%s -m pip install %s",
-			python.Executable, shellQuote(python.Executable), strings.Join(python.Missing, " "))
+			python.Executable, shellescape.Quote(python.Executable), strings.Join(python.Missing, " "))
 	}
 	return python.Executable + " " + python.Version + " has the packages that Hermes needs", nil
 }

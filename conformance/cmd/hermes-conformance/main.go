@@ -3,12 +3,8 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -33,23 +29,14 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 func main() {
 	conformance.Main()
-	err := rootCommand().ExecuteContext(context.Background())
-	if status, ok := errors.AsType[exitStatus](err); ok {
+	err := rootCommand().Execute()
+	if status, ok := err.(exitStatus); ok { //nolint:errorlint // One that is joined to another error gives no verdict.
 		os.Exit(int(status))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "hermes-conformance:", err)
 		os.Exit(report.StatusError)
 	}
-}
-
-// interruptible ends its context on a signal, so that a run cleans up first. A
-// second Ctrl-C ends the process. A closed stdout, as with "| head", does not.
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop)
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return ctx, stop
 }
 
 func rootCommand() *cobra.Command {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -27,21 +26,18 @@ that again, in other formats or against another baseline.`,
   hermes-conformance merge report.json --junit junit.xml`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := files.Check(); err != nil {
+			if err := files.Check(append(paths, baselinePath)...); err != nil {
 				return err
 			}
 			r, err := mergeReports(paths, baselinePath)
 			if err != nil {
 				return err
 			}
-			printMerged(cmd.OutOrStdout(), r)
-			if err := files.Write(r); err != nil {
-				return err
+			for _, c := range r.Failing() {
+				render.Failure(cmd.OutOrStdout(), c)
+				fmt.Fprintln(cmd.OutOrStdout())
 			}
-			if status := r.ExitStatus(); status != report.StatusPass {
-				return exitStatus(status)
-			}
-			return nil
+			return conclude(cmd.OutOrStdout(), r, files)
 		},
 	}
 	files.AddFlags(cmd.Flags())
@@ -50,13 +46,9 @@ that again, in other formats or against another baseline.`,
 }
 
 func mergeReports(paths []string, baselinePath string) (*report.Report, error) {
-	var parts []report.Part
-	for _, path := range paths {
-		r, err := report.Read(path)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, report.Part{Name: path, Report: r})
+	parts, err := readReports(paths)
+	if err != nil {
+		return nil, err
 	}
 	ids := runner.IDs(spec.Catalogue())
 	merged, err := report.Merge(parts, ids)
@@ -71,10 +63,13 @@ func mergeReports(paths []string, baselinePath string) (*report.Report, error) {
 	return merged, nil
 }
 
-func printMerged(w io.Writer, r *report.Report) {
-	for _, c := range r.Failing() {
-		render.Failure(w, c)
-		fmt.Fprintln(w)
+func readReports(paths []string) (parts []report.Part, err error) {
+	for _, path := range paths {
+		r, err := report.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, report.Part{Name: path, Report: r})
 	}
-	printVerdict(w, r)
+	return parts, nil
 }

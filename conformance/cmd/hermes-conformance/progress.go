@@ -51,11 +51,3 @@ func (p *progress) clear() {
 		fmt.Fprint(p.out, "\r\x1b[K")
 	}
 }
-
-// printVerdict ends the output of a run or a merge.
-func printVerdict(out io.Writer, r *report.Report) {
-	if os.Getenv("GITHUB_ACTIONS") == "true" {
-		render.Annotations(out, r)
-	}
-	render.Summary(out, r)
-}

@@ -63,6 +63,23 @@ var _ = Describe("the commands that read reports", func() {
 		Expect(run(compareCommand(), "whole.json merged.json --exit-code")).To(Succeed())
 	})
 
+	DescribeTable("overwrites no input", func(command func() *cobra.Command, args string) {
+		Expect(os.WriteFile("known.yaml", nil, 0o644)).To(Succeed())
+		Expect(os.Symlink("whole.json", "link")).To(Succeed())
+		before := contents("whole.json")
+		Expect(run(command(), args)).To(MatchError(MatchRegexp("would overwrite the input|not the report itself")))
+		Expect(contents("whole.json")).To(Equal(before))
+		Expect(contents("known.yaml")).To(BeEmpty())
+	},
+		Entry(nil, mergeCommand, "whole.json --html whole.json"),
+		Entry(nil, mergeCommand, "link --json ./whole.json"),
+		Entry(nil, mergeCommand, "whole.json --baseline known.yaml --markdown known.yaml"),
+		Entry(nil, baselineCommand, "whole.json --output link"),
+		Entry(nil, runCommand, "--baseline known.yaml --junit known.yaml"),
+		Entry(nil, runCommand, "--json link -- sh whole.json"),
+		Entry(nil, runCommand, "--json whole.json -- true --config=link"),
+	)
+
 	It("does not overwrite a file that is no baseline", func() {
 		Expect(os.WriteFile("config.yaml", []byte("model: x\n"), 0o644)).To(Succeed())
 		Expect(run(baselineCommand(), "whole.json --output config.yaml")).To(MatchError(ContainSubstring("unknown key")))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -23,31 +24,15 @@ func addSelectionFlags(cmd *cobra.Command, o *runner.Options) {
 }
 
 func runCommand() *cobra.Command {
-	var (
-		o     runner.Options
-		files render.Files
-		shard string
-	)
+	var o runner.Options
+	var files render.Files
 	cmd := &cobra.Command{
 		Use:   "run [flags] [-- COMMAND...]",
 		Short: "Judge the built-in reference, an adapter, or a Hermes checkout",
 		Example: `  hermes-conformance run
   hermes-conformance run --only 'reaper.*' -- ./my-adapter
   hermes-conformance run --engine docker --hermes ./checkout --baseline known.yaml`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if cmd.Flags().Changed("shard") {
-				if o.Shard, err = runner.ParseShard(shard); err != nil {
-					return err
-				}
-			}
-			if err := errors.Join(chooseTarget(cmd, args, &o), files.Check()); err != nil {
-				return err
-			}
-			o.Rerun = rerunCommand(cmd, args, o)
-			ctx, stop := interruptible(cmd.Context())
-			defer stop()
-			return run(ctx, cmd.OutOrStdout(), o, files)
-		},
+		RunE: withTarget(&o, func(ctx context.Context, out io.Writer) error { return run(ctx, out, o, files) }),
 	}
 	flags := cmd.Flags()
 	addTargetFlags(flags, &o, runner.Fake)
@@ -55,7 +40,10 @@ func runCommand() *cobra.Command {
 	flags.StringArrayVar(&o.Require, "require", nil, "fail if the adapter does not declare `AREA`; repeatable")
 	flags.StringArrayVar(&o.RequireFeature, "require-feature", nil, "fail if the adapter does not declare the optional feature `NAME`; repeatable")
 	flags.IntVar(&o.Jobs, "jobs", 0, "run `N` checks at once (default: 4 per core, at most 32)")
-	flags.StringVar(&shard, "shard", "", "run part `I/N` of the checks; merge joins the reports")
+	flags.Func("shard", "run part `I/N` of the checks; merge joins the reports", func(text string) (err error) {
+		o.Shard, err = runner.ParseShard(text)
+		return err
+	})
 	flags.Int64Var(&o.Seed, "seed", 0, "shuffle the checks with the seed `N` (default: random)")
 	flags.BoolVar(&o.Keep, "keep", false, "keep the home, journal and logs of each failed check")
 	flags.StringVar(&o.Baseline, "baseline", "", "let the known failures in `FILE` pass the gate")
@@ -63,32 +51,43 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func run(ctx context.Context, out io.Writer, o runner.Options, files render.Files) error {
+func run(ctx context.Context, out io.Writer, o runner.Options, files render.Files) (err error) {
 	r, err := runner.New(o)
+	if err == nil {
+		err = files.Check(o.Inputs()...)
+	}
 	if err != nil {
 		return err
 	}
-	result, err := runChecks(ctx, out, r)
-	cleanupErr := r.Close(ctx)
-	if err != nil {
-		return errors.Join(err, cleanupErr)
-	}
-	printVerdict(out, result)
-	if err := errors.Join(files.Write(result), cleanupErr); err != nil {
-		return err
-	}
-	if status := result.ExitStatus(); status != report.StatusPass {
-		return exitStatus(status)
-	}
-	return nil
-}
-
-func runChecks(ctx context.Context, out io.Writer, r *runner.Run) (*report.Report, error) {
+	defer func() {
+		if leftovers := r.Close(ctx); leftovers != nil {
+			err = errors.Join(err, leftovers)
+		}
+	}()
 	if err := r.Prepare(ctx); err != nil {
-		return nil, err
+		return err
 	}
 	fmt.Fprintf(out, "Running %d checks of the edition %s with the seed %d.\n", len(r.Checks), r.Header.Edition, r.Header.Seed)
 	p := newProgress(out, r)
-	defer p.clear()
-	return r.All(ctx, p.tell)
+	result, err := r.All(ctx, p.tell)
+	p.clear()
+	if err != nil {
+		return err
+	}
+	return conclude(out, result, files)
+}
+
+// conclude ends a run or a merge with the summary, the files and the status.
+func conclude(out io.Writer, r *report.Report, files render.Files) error {
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		render.Annotations(out, r)
+	}
+	render.Summary(out, r)
+	if err := files.Write(r); err != nil {
+		return err
+	}
+	if status := r.ExitStatus(); status != report.StatusPass {
+		return exitStatus(status)
+	}
+	return nil
 }

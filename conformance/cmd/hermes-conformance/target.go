@@ -2,11 +2,16 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -26,6 +31,22 @@ func addTargetFlags(flags *pflag.FlagSet, o *runner.Options, engine string) {
 	flags.Float64Var(&o.TimeoutScale, "timeout-scale", 1, "multiply the suite's own waits, but no contract's bound, by `X`")
 }
 
+// withTarget completes the options and does the work. A signal ends its context,
+// so that it cleans up first. A second Ctrl-C ends the process. A closed stdout,
+// as with "| head", does not.
+func withTarget(o *runner.Options, work func(context.Context, io.Writer) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := chooseTarget(cmd, args, o); err != nil {
+			return err
+		}
+		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		context.AfterFunc(ctx, stop)
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		return work(ctx, cmd.OutOrStdout())
+	}
+}
+
 // chooseTarget completes the options from the arguments after "--".
 func chooseTarget(cmd *cobra.Command, args []string, o *runner.Options) error {
 	dash := cmd.ArgsLenAtDash()
@@ -43,7 +64,7 @@ func chooseTarget(cmd *cobra.Command, args []string, o *runner.Options) error {
 	case o.TimeoutScale == 0:
 		return errors.New("--timeout-scale must be above 0")
 	}
-	o.Command, o.Version, o.Log = args, suiteVersion(), cmd.ErrOrStderr()
+	o.Command, o.Version, o.Log, o.Rerun = args, suiteVersion(), cmd.ErrOrStderr(), rerunCommand(cmd, args, *o)
 	if len(args) > 0 || o.Hermes != "" {
 		return nil
 	}
@@ -71,11 +92,7 @@ func rerunCommand(cmd *cobra.Command, args []string, o runner.Options) func(id s
 		rest = append(append(rest, "--"), args...)
 	}
 	return func(id string) string {
-		words := []string{programName(), "run", "--only", id}
-		for _, word := range rest {
-			words = append(words, shellQuote(word))
-		}
-		return strings.Join(words, " ")
+		return programName() + " run " + shellescape.QuoteCommand(append([]string{"--only", id}, rest...))
 	}
 }
 
@@ -84,13 +101,5 @@ func programName() string {
 	if strings.Contains(os.Args[0], "go-build") {
 		return "go run ./conformance/cmd/hermes-conformance"
 	}
-	return shellQuote(os.Args[0])
-}
-
-func shellQuote(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=@%+,"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return shellescape.Quote(os.Args[0])
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 
@@ -27,6 +28,7 @@ type File struct {
 	areas    []string
 	entries  []entry
 
+	source   string
 	document *yaml.Node
 	crlf     bool
 }
@@ -68,11 +70,7 @@ func (f *File) Judge(c report.Check) report.Check {
 }
 
 func (f *File) howToUpdate() string {
-	path := f.path
-	if strings.ContainsAny(path, " \t'\"$&;|<>()*?[]#`\\") {
-		path = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	return "run with --json report.json and then: hermes-conformance baseline report.json --output " + path
+	return "run with --json report.json and then: hermes-conformance baseline report.json --output " + shellescape.Quote(f.path)
 }
 
 // Problems names the entries that match no check of the suite, and the areas
@@ -125,7 +123,7 @@ func knownIDs(r *report.Report, allCheckIDs []string) []string {
 }
 
 func advice(id string, known []string) string {
-	if meant, ok := nearest(id, known); ok {
+	if meant := nearest(id, known); meant != "" {
 		return fmt.Sprintf("did you mean %s?", meant)
 	}
 	stem, _, _ := strings.Cut(id, "*")
@@ -135,8 +133,8 @@ func advice(id string, known []string) string {
 	return "remove the entry"
 }
 
-// nearest finds the candidate within two edits of word.
-func nearest(word string, candidates []string) (best string, ok bool) {
+// nearest finds the candidate within two edits of word, or "".
+func nearest(word string, candidates []string) (best string) {
 	least := 3
 	for _, candidate := range candidates {
 		if max(len(word)-len(candidate), len(candidate)-len(word)) >= least {
@@ -146,5 +144,5 @@ func nearest(word string, candidates []string) (best string, ok bool) {
 			best, least = candidate, d
 		}
 	}
-	return best, best != ""
+	return best
 }

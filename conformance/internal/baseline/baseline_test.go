@@ -1,7 +1,6 @@
 package baseline_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -123,7 +122,7 @@ var _ = Describe("Load", func() {
 		Entry("as it is", swap()),
 		Entry("with a byte-order mark", func(s string) string { return "\uFEFF" + s }),
 		Entry("with CRLF", swap("\n", "\r\n")),
-		Entry("in Windows-1252", swap("é", "\xe9", "à", "\xe0")),
+		Entry("with a bad byte in a comment", func(s string) string { return "\uFEFF# caf\xe9 \uFFFD\n" + s }),
 		Entry("in UTF-16", func(s string) string {
 			var b []byte
 			for _, unit := range utf16.Encode([]rune("\uFEFF" + s)) {
@@ -136,10 +135,7 @@ var _ = Describe("Load", func() {
 		Entry("with a list as JSON text", swap("[label, reuse, cleanup, race]", `'["label", "reuse", "cleanup", "race"]'`)),
 	)
 
-	bomb := "a0: &a0 x\n"
-	for i := range 40 {
-		bomb += fmt.Sprintf("a%[1]d: &a%[1]d [*a%[2]d, *a%[2]d]\n", i+1, i)
-	}
+	bomb := "areas: [&a " + strings.Repeat("x", 1<<16) + strings.Repeat(", *a", 1<<16) + "]"
 	DescribeTable("refuses, with the file and the cause", func(text, cause string) {
 		path := saved(text)
 		Expect(baseline.Load(path)).Error().To(MatchError(And(ContainSubstring(path), ContainSubstring(cause))))
@@ -159,6 +155,9 @@ var _ = Describe("Load", func() {
 		Entry(nil, "```yaml\nformat: 1\n```", "line 1: remove the Markdown fence"),
 		Entry(nil, "format: 1\n---\nformat: 1", "a second document"),
 		Entry(nil, `{"format": 1, "suite": {}, "checks": []}`, "this is a report"),
+		Entry(nil, "known_failures:\n- id: a\n  reason: caf\xe9", "line 3: this is not UTF-8; save the file as UTF-8"),
+		Entry("UTF-16 without its mark", "a\x00:\x00", "save the file as UTF-8"),
+		Entry("a list that holds itself", "areas: &a [*a]", "must be one value"),
 		Entry("aliases that blow up", bomb, "aliases"),
 		Entry("a big file", strings.Repeat("#", 1<<20+1), "1 MiB"),
 	)

@@ -5,14 +5,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/atomicfile"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/userfile"
 )
 
 const header = `# Known failures, for "hermes-conformance run --baseline".
@@ -24,44 +25,34 @@ func New(path string) *File {
 	return &File{path: path, document: &yaml.Node{Kind: yaml.DocumentNode, HeadComment: header, Content: []*yaml.Node{root}}}
 }
 
-// Changes is what an update did, by check id.
-type Changes struct {
-	Added []string
-	// Fixed and Unknown are the removed entries: those that pass now, and those
-	// that match no check.
-	Fixed, Unknown []string
-	// DroppedAreas are no longer declared.
-	DroppedAreas []string
-	// Total is the number of entries afterwards.
-	Total int
-}
-
-// Update makes the baseline agree with a report, and writes it. Entries for
-// checks that did not run stay. A file that already agrees is not touched.
-func (f *File) Update(r *report.Report, allCheckIDs []string) (Changes, error) {
+// Update makes the baseline agree with a report, writes it, and tells log of
+// each change. Entries for checks that did not run stay. A file that already
+// agrees is not touched.
+func (f *File) Update(r *report.Report, allCheckIDs []string, log io.Writer) error {
 	if err := checkUsable(r); err != nil {
-		return Changes{}, err
+		return err
 	}
-	var changes Changes
-	orphaned := f.removeEntries(r, knownIDs(r, allCheckIDs), &changes)
+	changes := f.removeEntries(r, knownIDs(r, allCheckIDs))
+	removed := len(changes)
 	for _, c := range r.Checks {
 		if _, listed := f.find(c.ID); !listed && failed(c.Unjudged().Outcome) {
 			f.addEntry(c.ID)
-			changes.Added = append(changes.Added, c.ID)
+			changes = append(changes, fmt.Sprintf("added    %q\n", c.ID))
 		}
 	}
-	changes.Total = len(f.entries)
-	changes.DroppedAreas = f.droppedAreas(r, allCheckIDs)
-	newAreas := without(r.Implementation.Areas, f.areas)
-	edits := slices.Concat(changes.Added, changes.Fixed, changes.Unknown, changes.DroppedAreas, newAreas)
-	revision := cmp.Or(r.Selection.Revision, r.Suite.Revision)
-	if len(edits) == 0 && f.revision >= revision {
-		return changes, nil
+	total := fmt.Sprintf("Known failures in %s: %d (%d added, %d removed).\n", f.path, len(f.entries), len(changes)-removed, removed)
+	dropped, added := f.droppedAreas(r, allCheckIDs), without(r.Implementation.Areas, f.areas)
+	for _, area := range dropped {
+		changes = append(changes, fmt.Sprintf("removed  the area %q: it is no longer declared\n", area))
 	}
-	f.areas = append(without(f.areas, changes.DroppedAreas), newAreas...)
-	f.revision = max(f.revision, revision)
-	f.document.FootComment = joinComments(orphaned, f.document.FootComment)
-	return changes, f.write()
+	if revision := cmp.Or(r.Selection.Revision, r.Suite.Revision); len(changes)+len(added) > 0 || f.revision < revision {
+		f.areas, f.revision = append(without(f.areas, dropped), added...), max(f.revision, revision)
+		if err := f.write(); err != nil {
+			return err
+		}
+	}
+	_, err := io.WriteString(log, strings.Join(changes, "")+total)
+	return err
 }
 
 func checkUsable(r *report.Report) error {
@@ -81,19 +72,20 @@ func without(list, unwanted []string) []string {
 }
 
 // removeEntries hands the comment above a removed entry to the next one, since
-// it may head a group. It returns what no entry was left to take.
-func (f *File) removeEntries(r *report.Report, known []string, changes *Changes) (orphaned string) {
+// it may head a group. It describes each removal.
+func (f *File) removeEntries(r *report.Report, known []string) (changes []string) {
 	passed := map[string]bool{}
 	for _, c := range r.Checks {
 		passed[c.ID] = c.Unjudged().Outcome == report.Pass
 	}
 	var kept []entry
+	orphaned := ""
 	for _, e := range f.entries {
 		switch {
 		case !slices.Contains(known, e.id):
-			changes.Unknown = append(changes.Unknown, e.id)
+			changes = append(changes, fmt.Sprintf("removed  %q: it matches no check\n", e.id))
 		case passed[e.id] && !e.flaky:
-			changes.Fixed = append(changes.Fixed, e.id)
+			changes = append(changes, fmt.Sprintf("removed  %q: it passes now\n", e.id))
 		default:
 			e.node.HeadComment, orphaned = joinComments(orphaned, e.node.HeadComment), ""
 			kept = append(kept, e)
@@ -101,8 +93,8 @@ func (f *File) removeEntries(r *report.Report, known []string, changes *Changes)
 		}
 		orphaned = joinComments(orphaned, e.node.HeadComment, footComments(e.node))
 	}
-	f.entries = kept
-	return orphaned
+	f.entries, f.document.FootComment = kept, joinComments(orphaned, f.document.FootComment)
+	return changes
 }
 
 func footComments(n *yaml.Node) (comments string) {
@@ -132,11 +124,14 @@ func (f *File) addEntry(id string) {
 func text(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
 
 func (f *File) write() error {
+	if err := userfile.CheckText(f.source, 1); err != nil {
+		return fmt.Errorf("%s is unchanged: %w", f.path, err)
+	}
 	root := f.document.Content[0]
 	root.Style = 0
 	put(root, keyFormat, yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(Format)})
 	put(root, keyRevision, yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(f.revision)})
-	put(root, keyAreas, f.areaList(valueOf(root, keyAreas)))
+	put(root, keyAreas, f.areaList(root))
 	entries := yaml.Node{Kind: yaml.SequenceNode}
 	for _, e := range f.entries {
 		entries.Content = append(entries.Content, e.node)
@@ -154,19 +149,19 @@ func (f *File) write() error {
 	if f.crlf {
 		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
 	}
-	if _, err := parse(f.path, data); err != nil {
+	if _, err := parse(f.path, string(data)); err != nil {
 		return fmt.Errorf("%s is unchanged, because its update would not be readable: %w", f.path, err)
 	}
-	return atomicfile.Write(f.path, data)
+	return userfile.Write(f.path, data)
 }
 
 // areaList reuses the old list's nodes, which may have comments.
-func (f *File) areaList(old *yaml.Node) yaml.Node {
+func (f *File) areaList(root *yaml.Node) yaml.Node {
 	list := yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-	if old != nil && old.Kind == yaml.SequenceNode {
+	if old := valueOf(root, keyAreas); old != nil && old.Kind == yaml.SequenceNode {
 		list.Style = old.Style
 	}
-	nodes, _ := items(old, keyAreas) // Loading has checked it.
+	nodes := new(values).list(root, keyAreas)
 	for _, area := range f.areas {
 		node := text(area)
 		if i := slices.IndexFunc(nodes, func(n *yaml.Node) bool { return n.Value == area }); i >= 0 {

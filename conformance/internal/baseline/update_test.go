@@ -13,12 +13,12 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 )
 
-func updated(text string, r *report.Report) (string, baseline.Changes) {
+func updated(text string, r *report.Report) (after, log string) {
 	GinkgoHelper()
 	path := saved(text)
-	changes, err := load(path).Update(r, allIDs())
-	Expect(err).NotTo(HaveOccurred())
-	return read(path), changes
+	var changes strings.Builder
+	Expect(load(path).Update(r, allIDs(), &changes)).To(Succeed())
+	return read(path), changes.String()
 }
 
 func validate(text string) error {
@@ -35,7 +35,7 @@ var _ = Describe("Update", func() {
 		path := filepath.Join(GinkgoT().TempDir(), "known.yaml")
 		r := run(check("reuse.paused", report.Fail), check("label.marker", report.Pass), check("cleanup.idle", report.Unsupported))
 		r.Selection.Planned = 3
-		Expect(baseline.New(path).Update(r, allIDs())).To(HaveField("Total", 2))
+		Expect(baseline.New(path).Update(r, allIDs(), GinkgoWriter)).To(Succeed())
 		Expect(read(path)).To(HaveSuffix(`
 format: 1
 suite_revision: 1
@@ -57,7 +57,7 @@ known_failures:
 			check("race.open", report.Pass), check("reuse.paused", report.UnexpectedPass))
 		r.Suite.Revision = 2
 		after, changes := updated(before+"  - gone\n", r)
-		Expect(changes).To(And(HaveField("Added", ConsistOf("label.marker")), HaveField("Fixed", ConsistOf("reuse.paused")), HaveField("Unknown", ConsistOf("gone"))))
+		Expect(changes).To(MatchRegexp(`"reuse.paused": it passes now\n.*"gone": it matches no check\nadded +"label.marker"\n.*\(1 added, 2 removed\)`))
 		Expect(after).To(Equal(strings.NewReplacer(
 			"revision: 1", "revision: 2",
 			"  - id: race.open", "  - id: label.marker\n    reason: \"\"\n  - id: race.open",
@@ -93,9 +93,16 @@ known_failures:
 		Expect(load(saved(after)).Judge(check("reuse.paused", report.Fail)).Note).To(Equal("no lock"))
 	})
 
+	It("refuses to rewrite a file with a bad byte, even in a comment", func() {
+		const before = "# déjà vu\n# caf\xe9\nknown_failures: []\n"
+		path := saved(before)
+		Expect(load(path).Update(run(check("race.open", report.Fail)), allIDs(), GinkgoWriter)).To(MatchError(HaveSuffix("line 2: this is not UTF-8; save the file as UTF-8")))
+		Expect(read(path)).To(Equal(before))
+	})
+
 	It("follows the declared areas, and says which have gone", func() {
 		after, changes := updated("areas: [exec, race]", run(check("label.marker", report.Pass)))
-		Expect(changes.DroppedAreas).To(ConsistOf("exec"))
+		Expect(changes).To(HavePrefix(`removed  the area "exec"`))
 		Expect(after).To(ContainSubstring("areas: [race, label, reuse, cleanup]\n"))
 	})
 
@@ -111,7 +118,7 @@ known_failures:
 
 	DescribeTable("refuses a report, and changes nothing", func(r *report.Report, cause string) {
 		path := saved("known_failures: [gone]")
-		Expect(load(path).Update(r, allIDs())).Error().To(MatchError(ContainSubstring(cause)))
+		Expect(load(path).Update(r, allIDs(), GinkgoWriter)).To(MatchError(ContainSubstring(cause)))
 		Expect(read(path)).To(Equal("known_failures: [gone]"))
 	},
 		Entry("with an error", run(check("race.open", report.Fail), check("label.marker", report.Error)), `first in "label.marker"`),

@@ -5,72 +5,73 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/pflag"
 
-	"github.com/hermes-conformance/hermes-conformance/conformance/internal/atomicfile"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/userfile"
 )
 
 // Files are the paths to write a report to. An empty one is not written.
 type Files struct{ JSON, JUnit, HTML, Markdown string }
 
-// AddFlags declares the flags that fill f.
-func (f *Files) AddFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&f.JSON, "json", "", "write the JSON report to `FILE`")
-	flags.StringVar(&f.JUnit, "junit", "", "write a JUnit XML report to `FILE`")
-	flags.StringVar(&f.HTML, "html", "", "write a self-contained HTML report to `FILE`")
-	flags.StringVar(&f.Markdown, "markdown", "", "write a Markdown summary to `FILE`")
-}
-
-type output struct {
-	flag, path string
+type format struct {
+	flag, what string
+	path       *string
 	render     func(io.Writer, *report.Report) error
 }
 
-func (f Files) outputs() []output {
-	return slices.DeleteFunc([]output{
-		{"--json", f.JSON, func(w io.Writer, r *report.Report) error { return r.Encode(w) }},
-		{"--junit", f.JUnit, junit},
-		{"--html", f.HTML, page},
-		{"--markdown", f.Markdown, markdown},
-	}, func(o output) bool { return o.path == "" })
+func (f *Files) formats() []format {
+	return []format{
+		{"json", "the JSON report", &f.JSON, func(w io.Writer, r *report.Report) error { return r.Encode(w) }},
+		{"junit", "a JUnit XML report", &f.JUnit, junitXML},
+		{"html", "a self-contained HTML report", &f.HTML, page},
+		{"markdown", "a Markdown summary", &f.Markdown, markdown},
+	}
 }
 
-// Check refuses a path that cannot be written, or that is given twice. It
-// changes nothing, so it can come before a long run.
-func (f Files) Check() error {
-	flags := map[string]string{}
-	for _, o := range f.outputs() {
-		path, err := filepath.Abs(o.path)
-		if err == nil {
-			err = atomicfile.Check(o.path)
+func (f Files) chosen() []format {
+	return slices.DeleteFunc(f.formats(), func(o format) bool { return *o.path == "" })
+}
+
+// AddFlags declares the flags that fill f.
+func (f *Files) AddFlags(flags *pflag.FlagSet) {
+	for _, o := range f.formats() {
+		flags.StringVar(o.path, o.flag, "", "write "+o.what+" to `FILE`")
+	}
+}
+
+// Check refuses a path that cannot be written, or that leads to another report
+// or to one of the command's inputs. It changes nothing, so it can come before a long run.
+func (f Files) Check(inputs ...string) error {
+	chosen := f.chosen()
+	for i, o := range chosen {
+		if err := userfile.CheckWritable(*o.path); err != nil {
+			return fmt.Errorf("--%s: %w", o.flag, err)
 		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", o.flag, err)
+		overwrites := func(path string) bool { return path != "" && userfile.Overwrites(*o.path, path) }
+		if at := slices.IndexFunc(inputs, overwrites); at >= 0 {
+			return fmt.Errorf("--%s %s would overwrite the input %s; name another file", o.flag, *o.path, inputs[at])
 		}
-		if other, ok := flags[path]; ok {
-			return fmt.Errorf("%s and %s both name %s", other, o.flag, o.path)
+		if at := slices.IndexFunc(chosen[:i], func(other format) bool { return overwrites(*other.path) }); at >= 0 {
+			return fmt.Errorf("--%s and --%s both name %s", chosen[at].flag, o.flag, *o.path)
 		}
-		flags[path] = o.flag
 	}
 	return nil
 }
 
 // Write writes each file atomically. One that fails does not stop the others.
-func (f Files) Write(r *report.Report) error {
-	var errs []error
-	for _, o := range f.outputs() {
+func (f Files) Write(r *report.Report) (all error) {
+	for _, o := range f.chosen() {
 		var data bytes.Buffer
 		err := o.render(&data, r)
 		if err == nil {
-			err = atomicfile.Write(o.path, data.Bytes())
+			err = userfile.Write(*o.path, data.Bytes())
 		}
 		if err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", o.flag, err))
+			all = errors.Join(all, fmt.Errorf("--%s: %w", o.flag, err))
 		}
 	}
-	return errors.Join(errs...)
+	return all
 }

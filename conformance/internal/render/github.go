@@ -44,7 +44,7 @@ func markdown(w io.Writer, r *report.Report) error {
 	b.WriteString("\n| Area | Core | Hardened | Claim | Other than pass |\n|---|---|---|---|---|\n")
 	for _, a := range r.Areas() {
 		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", strings.ReplaceAll(code(a.Name), "|", `\|`),
-			score(a.Core), score(a.Hardened), strings.ReplaceAll(code(claim(a)), "|", `\|`), shortfall(a.Core, a.Hardened))
+			score(a.Core), score(a.Hardened), strings.ReplaceAll(code(claim(a)), "|", `\|`), shortfall(a))
 	}
 	if objections := r.Objections(); len(objections) > 0 {
 		fmt.Fprintf(&b, "\n### Problems\n\n%s", fenced(visible(clip(strings.Join(objections, "\n"), 50<<10))))

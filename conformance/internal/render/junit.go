@@ -4,105 +4,50 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"slices"
+
+	"github.com/jstemmer/go-junit-report/v2/junit"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 )
 
-type junitTotals struct {
-	Name     string `xml:"name,attr"`
-	Tests    int    `xml:"tests,attr"`
-	Failures int    `xml:"failures,attr"`
-	Errors   int    `xml:"errors,attr"`
-	Time     string `xml:"time,attr"`
-}
-
-type junitRoot struct {
-	XMLName xml.Name `xml:"testsuites"`
-	junitTotals
-	Suites []junitSuite `xml:"testsuite"`
-}
-
-type junitSuite struct {
-	junitTotals
-	Skipped    int             `xml:"skipped,attr"`
-	Timestamp  string          `xml:"timestamp,attr"`
-	Properties []junitProperty `xml:"properties>property"`
-	Cases      []junitCase     `xml:"testcase"`
-}
-
-type junitProperty struct {
-	Name  string `xml:"name,attr"`
-	Value string `xml:"value,attr"`
-}
-
-type junitCase struct {
-	Name    string       `xml:"name,attr"`
-	Class   string       `xml:"classname,attr"`
-	Time    string       `xml:"time,attr"`
-	Failure *junitResult `xml:"failure"`
-	Error   *junitResult `xml:"error"`
-	Skipped *junitResult `xml:"skipped"`
-}
-
-type junitResult struct {
-	Message string `xml:"message,attr"`
-	Type    string `xml:"type,attr,omitempty"`
-	Text    string `xml:",chardata"`
-}
-
-// junit writes a test suite for each area. It has a failure or an error exactly
-// when the exit status is not 0.
-func junit(w io.Writer, r *report.Report) error {
-	root := junitRoot{junitTotals: junitTotals{Name: "hermes-conformance", Time: junitTime(r.Seconds)}}
+// junitXML writes a test suite for each area. It has a failure or an error
+// exactly when the exit status is not 0.
+func junitXML(w io.Writer, r *report.Report) error {
+	root := junit.Testsuites{Name: "hermes-conformance", Time: fmt.Sprintf("%.3f", r.Seconds)}
 	for _, area := range r.Areas() {
-		checks := slices.DeleteFunc(slices.Clone(r.Checks), func(c report.Check) bool { return c.Area != area.Name })
-		root.add(r, area.Name, checks)
+		root.AddSuite(junitSuite(r, len(root.Suites), area.Name, area.Checks))
 	}
 	var problems []report.Check
 	for i, objection := range r.Objections() {
 		problems = append(problems, report.Check{ID: fmt.Sprintf("gate.problem-%d", i+1), Outcome: report.Fail, Reason: objection})
 	}
 	if len(problems) > 0 {
-		root.add(r, "gate", problems)
+		root.AddSuite(junitSuite(r, len(root.Suites), "gate", problems))
 	}
-	data, err := xml.MarshalIndent(root, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
-	}
-	return err
+	fmt.Fprint(w, xml.Header)
+	return root.WriteXML(w)
 }
 
-func (root *junitRoot) add(r *report.Report, name string, checks []report.Check) {
-	suite := junitSuite{
-		junitTotals: junitTotals{Name: oneLine(name), Tests: len(checks)},
-		Timestamp:   r.Started.UTC().Format("2006-01-02T15:04:05"),
-	}
+func junitSuite(r *report.Report, id int, name string, checks []report.Check) junit.Testsuite {
+	suite := junit.Testsuite{ID: id, Name: oneLine(name), Timestamp: r.Started.UTC().Format("2006-01-02T15:04:05")}
 	for _, f := range facts(r) {
-		suite.Properties = append(suite.Properties, junitProperty(f))
+		suite.AddProperty(f.Name, f.Value)
 	}
 	seconds := 0.0
 	for _, c := range checks {
 		seconds += c.Seconds
-		test := junitCase{Name: oneLine(c.ID), Class: suite.Name, Time: junitTime(c.Seconds)}
+		test := junit.Testcase{Name: oneLine(c.ID), Classname: suite.Name, Time: fmt.Sprintf("%.3f", c.Seconds)}
+		result := &junit.Result{Message: gist(c), Type: string(c.Outcome), Data: failure(c)}
 		switch status := r.Status(c); {
 		case status == report.StatusError:
-			test.Error = &junitResult{gist(c), string(c.Outcome), failure(c)}
-			suite.Errors++
+			test.Error = result
 		case status == report.StatusFail:
-			test.Failure = &junitResult{gist(c), string(c.Outcome), failure(c)}
-			suite.Failures++
+			test.Failure = result
 		case c.Outcome != report.Pass:
-			test.Skipped = &junitResult{Message: string(c.Outcome) + ": " + gist(c)}
-			suite.Skipped++
+			test.Skipped = &junit.Result{Message: string(c.Outcome) + ": " + gist(c)}
 		}
-		suite.Cases = append(suite.Cases, test)
+		suite.AddTestcase(test)
 	}
-	suite.Time = junitTime(seconds)
-	root.Tests += suite.Tests
-	root.Failures += suite.Failures
-	root.Errors += suite.Errors
-	root.Suites = append(root.Suites, suite)
+	suite.Time = fmt.Sprintf("%.3f", seconds)
+	return suite
 }
-
-func junitTime(seconds float64) string { return fmt.Sprintf("%.3f", seconds) }

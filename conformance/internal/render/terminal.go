@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -33,7 +34,7 @@ func failure(c report.Check) string {
 	}
 	writeTimeline(&b, c.Timeline)
 	writeField(&b, "stderr", logTail(c.Stderr))
-	for _, f := range []fact{{"kept", c.Kept}, {"rerun", c.Rerun}} {
+	for _, f := range []fact{{"spec", c.Location}, {"kept", c.Kept}, {"rerun", c.Rerun}} {
 		if f.Value != "" {
 			fmt.Fprintf(&b, "  %s: %s\n", f.Name, oneLine(f.Value))
 		}
@@ -134,7 +135,7 @@ func Summary(w io.Writer, r *report.Report) {
 	if areas := r.Areas(); len(areas) > 0 {
 		rows = [][]string{{"AREA", "CORE", "HARDENED", "CLAIM", "OTHER THAN PASS"}}
 		for _, a := range areas {
-			rows = append(rows, []string{a.Name, score(a.Core), score(a.Hardened), claim(a), shortfall(a.Core, a.Hardened)})
+			rows = append(rows, []string{a.Name, score(a.Core), score(a.Hardened), claim(a), shortfall(a)})
 		}
 		text += columns(rows) + "\n"
 	}
@@ -169,15 +170,16 @@ func skipReasons(r *report.Report) string {
 
 // Comparison writes the checks whose outcomes differ, with a column for each
 // report, and returns their number.
-func Comparison(w io.Writer, names []string, reports []*report.Report) int {
+func Comparison(w io.Writer, reports []report.Part) int {
 	differences, total := report.Compare(reports)
 	if len(differences) == 0 {
 		fmt.Fprintf(w, "No differences in %s.\n", plural(total, "check"))
 		return 0
 	}
-	rows := [][]string{append([]string{"CHECK"}, names...), {"(implementation)"}, {"(engine)"}, {"(edition)"}}
+	rows := [][]string{{"CHECK"}, {"(implementation)"}, {"(engine)"}, {"(edition)"}}
 	for _, r := range reports {
-		rows[1] = append(rows[1], clip(implementation(r), 80))
+		rows[0] = append(rows[0], r.Name)
+		rows[1] = append(rows[1], clip(implementation(r.Report), 80))
 		rows[2] = append(rows[2], software(r.Engine))
 		rows[3] = append(rows[3], cmp.Or(r.Edition, "0.15.1"))
 	}
@@ -193,7 +195,7 @@ func Comparison(w io.Writer, names []string, reports []*report.Report) int {
 }
 
 func columns(rows [][]string) string {
-	var padded, trimmed strings.Builder
+	var padded strings.Builder
 	table := tabwriter.NewWriter(&padded, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for _, cell := range row {
@@ -202,8 +204,5 @@ func columns(rows [][]string) string {
 		fmt.Fprintln(table)
 	}
 	_ = table.Flush() // A strings.Builder does not fail.
-	for line := range strings.Lines(padded.String()) {
-		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	return trimmed.String()
+	return regexp.MustCompile(`(?m) +$`).ReplaceAllString(padded.String(), "")
 }

@@ -129,7 +129,7 @@ var _ = It("Comparison has a column for each report", func() {
 	changed.Checks = changed.Checks[1:]
 	changed.Checks[0].Outcome = report.Fail
 	var b strings.Builder
-	Expect(render.Comparison(&b, []string{"a.json", "b.json"}, []*report.Report{fixture(), changed})).To(Equal(2))
+	Expect(render.Comparison(&b, []report.Part{{Name: "a.json", Report: fixture()}, {Name: "b.json", Report: changed}})).To(Equal(2))
 	Expect(b.String()).To(Equal(`CHECK             a.json         b.json
 (implementation)  my-port 0.3.0  my-port 0.3.0
 (engine)          fake 1.41      fake 1.41

@@ -5,6 +5,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,7 +55,7 @@ func plural(n int, noun string) string {
 func software(s report.Software) string { return strings.TrimSpace(s.Name + " " + s.Version) }
 
 func implementation(r *report.Report) string {
-	return withRemark(software(r.Implementation.Software), r.Implementation.Commit)
+	return withRemark(software(r.Implementation.Software), regexp.MustCompile(`^([0-9a-f]{12})[0-9a-f]+`).ReplaceAllString(r.Implementation.Commit, "$1"))
 }
 
 func withRemark(text, remark string) string {
@@ -65,7 +66,7 @@ func withRemark(text, remark string) string {
 }
 
 func claim(a report.Area) string {
-	return withRemark(cmp.Or(a.Claim(), "-"), strings.Join(a.ClaimedFeatures(), ", "))
+	return withRemark(cmp.Or(a.Claim, "-"), strings.Join(a.Features, ", "))
 }
 
 // fact is one line of what a report says of its run.
@@ -146,23 +147,15 @@ func score(l report.Level) string {
 	return fmt.Sprintf("%d/%d", l.Counts.Passed(), max(l.Size, l.Counts.Total()))
 }
 
-func shortfall(levels ...report.Level) string {
+func shortfall(a report.Area) string {
 	var parts []string
 	for _, o := range report.Outcomes() {
-		n := 0
-		for _, l := range levels {
-			n += l.Counts[o]
-		}
-		if n > 0 && o != report.Pass {
+		if n := a.Core.Counts[o] + a.Hardened.Counts[o]; n > 0 && o != report.Pass {
 			parts = append(parts, fmt.Sprintf("%d %s", n, o))
 		}
 	}
-	unselected := 0
-	for _, l := range levels {
-		unselected += max(0, l.Size-l.Counts.Total())
-	}
-	if unselected > 0 {
-		parts = append(parts, fmt.Sprintf("%d not selected", unselected))
+	if n := a.Core.Size + a.Hardened.Size - a.Core.Counts.Total() - a.Hardened.Counts.Total(); n > 0 {
+		parts = append(parts, fmt.Sprintf("%d not selected", n))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -175,8 +168,5 @@ func gist(c report.Check) string {
 			parts = append(parts, part.Name+clip(part.Value, 300))
 		}
 	}
-	if len(parts) == 0 {
-		return oneLine(string(c.Outcome))
-	}
-	return oneLine(strings.Join(parts, "; "))
+	return oneLine(cmp.Or(strings.Join(parts, "; "), string(c.Outcome)))
 }

@@ -14,7 +14,12 @@ const (
 // Area is the verdict on one area of the suite.
 type Area struct {
 	Name           string
+	Checks         []Check
 	Core, Hardened Level
+	// Claim is the highest level that has checks and is met along with the level
+	// below it, or "". Features are the optional ones that it includes.
+	Claim    string
+	Features []string
 }
 
 // Level is the result of an area's checks of one level.
@@ -22,36 +27,6 @@ type Level struct {
 	// Size is the number of checks that are owed, selected or not.
 	Size   int
 	Counts Counts
-	// Features are the optional features that its checks covered.
-	Features []string
-}
-
-// Met reports whether every check of the level ran and passed.
-func (l Level) Met() bool { return l.Counts.Passed() == l.Size && l.Counts.Total() == l.Size }
-
-// Claim is the highest level of the area that has checks and is met along with
-// the level below it, or "".
-func (a Area) Claim() string {
-	switch {
-	case a.Core.Met() && a.Hardened.Met() && a.Hardened.Size > 0:
-		return Hardened
-	case a.Core.Met() && a.Core.Size > 0:
-		return Core
-	}
-	return ""
-}
-
-// ClaimedFeatures are the optional features that the area's claim includes.
-func (a Area) ClaimedFeatures() (features []string) {
-	switch a.Claim() {
-	case Hardened:
-		features = appendNew(features, a.Hardened.Features...)
-		fallthrough
-	case Core:
-		features = appendNew(features, a.Core.Features...)
-	}
-	slices.Sort(features)
-	return features
 }
 
 // Areas returns the areas that the report has checks of, in their order.
@@ -60,28 +35,41 @@ func (r *Report) Areas() []Area {
 	index := map[string]int{}
 	for _, c := range r.Checks {
 		if _, ok := index[c.Area]; !ok {
-			index[c.Area] = len(areas)
-			sizes := r.Suite.Catalogue[c.Area]
-			areas = append(areas, Area{c.Area, Level{Size: sizes[Core], Counts: Counts{}}, Level{Size: sizes[Hardened], Counts: Counts{}}})
+			index[c.Area], areas = len(areas), append(areas, Area{Name: c.Area})
 		}
-		level := &areas[index[c.Area]].Core
-		if c.Level == Hardened {
-			level = &areas[index[c.Area]].Hardened
-		}
-		if !c.Optional {
-			level.Counts[c.Outcome]++
-			level.Features = appendNew(level.Features, c.Features...)
-		}
+		areas[index[c.Area]].Checks = append(areas[index[c.Area]].Checks, c)
+	}
+	for i := range areas {
+		a := &areas[i]
+		var coreMet bool
+		a.Core, coreMet = a.judge(Core, r.Suite.Catalogue[a.Name][Core], true)
+		a.Hardened, _ = a.judge(Hardened, r.Suite.Catalogue[a.Name][Hardened], coreMet)
 	}
 	return areas
+}
+
+// judge counts the checks of a level, and raises the claim if all ran and passed.
+func (a *Area) judge(level string, size int, belowMet bool) (l Level, met bool) {
+	l = Level{size, Counts{}}
+	features := a.Features
+	for _, c := range a.Checks {
+		if c.Level == level && !c.Optional {
+			l.Counts[c.Outcome]++
+			features = appendNew(features, c.Features...)
+		}
+	}
+	if met = belowMet && l.Counts.Passed() == size && l.Counts.Total() == size; met && size > 0 {
+		a.Claim, a.Features = level, slices.Sorted(slices.Values(features))
+	}
+	return l, met
 }
 
 // Claims maps each area that has a claim to its level.
 func (r *Report) Claims() map[string]string {
 	claims := map[string]string{}
 	for _, area := range r.Areas() {
-		if level := area.Claim(); level != "" {
-			claims[area.Name] = level
+		if area.Claim != "" {
+			claims[area.Name] = area.Claim
 		}
 	}
 	return claims
@@ -96,7 +84,7 @@ type Difference struct {
 
 // Compare returns the differences by id, and the number of ids in all. It
 // looks through baselines: a known failure equals the same failure unlisted.
-func Compare(reports []*Report) (differences []Difference, total int) {
+func Compare(reports []Part) (differences []Difference, total int) {
 	outcomes := map[string][]Outcome{}
 	for i, r := range reports {
 		for _, c := range r.Checks {

@@ -1,16 +1,14 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
-)
 
-const maxSize = 256 << 20
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/userfile"
+)
 
 // Encode writes the JSON form. It adds the exit status and the claims, for
 // scripts; Read ignores those and works them out again.
@@ -22,8 +20,8 @@ func (r *Report) Encode(w io.Writer) error {
 		ClaimedFeatures map[string][]string `json:"claimed_features,omitempty"`
 	}{*r, r.ExitStatus(), r.Claims(), map[string][]string{}}
 	for _, area := range r.Areas() {
-		if features := area.ClaimedFeatures(); len(features) > 0 {
-			out.ClaimedFeatures[area.Name] = features
+		if len(area.Features) > 0 {
+			out.ClaimedFeatures[area.Name] = area.Features
 		}
 	}
 	out.Format = Format
@@ -40,35 +38,31 @@ func (r *Report) Encode(w io.Writer) error {
 
 // Read opens a JSON report. It ignores fields that it does not know.
 func Read(path string) (*Report, error) {
-	f, err := os.Open(path)
+	text, err := userfile.Read(path, 256)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxSize+1))
-	if err != nil {
-		return nil, err
-	}
-	r, err := decode(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	r, err := decode(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return r, nil
 }
 
-func decode(data []byte) (*Report, error) {
-	if len(data) > maxSize {
-		return nil, errors.New("the file is over the limit of 256 MiB")
-	}
+func decode(text string) (*Report, error) {
 	var r Report
 	// A newer format may not fit the fields, and is the better explanation.
-	switch err := json.Unmarshal(data, &r); {
+	switch err := json.Unmarshal([]byte(text), &r); {
 	case r.Format > Format:
 		return nil, fmt.Errorf("the report has format %d, and this release reads format %d; upgrade hermes-conformance", r.Format, Format)
 	case err != nil:
-		return nil, fmt.Errorf("not a report from --json: %w", err)
+		return nil, fmt.Errorf("not a report from --json, saved as UTF-8: %w", err)
 	case r.Format < 1 || r.Checks == nil:
 		return nil, errors.New(`not a report from --json: it lacks "format" or "checks"`)
+	}
+	// Bad bytes matter only if they reached a field.
+	if err := userfile.CheckText(text, 1); err != nil && userfile.CheckText(fmt.Sprint(r), 1) != nil {
+		return nil, err
 	}
 	return &r, r.validate()
 }

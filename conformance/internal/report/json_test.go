@@ -54,6 +54,12 @@ var _ = Describe("the JSON form", func() {
 		Expect(os.ReadFile(fixturePath)).To(MatchJSON(encoded(fixture())))
 	})
 
+	It("ignores a bad byte in a field that it does not know", func() {
+		path := filepath.Join(GinkgoT().TempDir(), "r.json")
+		Expect(os.WriteFile(path, []byte("{\"remark\": \"caf\xe9\","+encoded(fixture())[1:]), 0o644)).To(Succeed())
+		Expect(report.Read(path)).To(Equal(fixture()))
+	})
+
 	It("agrees with its schema", func() {
 		schema, err := jsonschema.NewCompiler().Compile(schemaPath)
 		Expect(err).NotTo(HaveOccurred())
@@ -82,6 +88,7 @@ var _ = Describe("the JSON form", func() {
 	},
 		Entry(nil, "", "not a report"),
 		Entry(nil, "<testsuites/>", "not a report"),
+		Entry(nil, "{\"format\": 1,\n\"checks\": [{\"got\": \"caf\xe9\"}]}", "line 2: this is not UTF-8; save the file as UTF-8"),
 		Entry(nil, `{"format": 1}`, "not a report"),
 		Entry(nil, `{"checks": 7, "format": 2}`, "upgrade"),
 		Entry(nil, `{"format": 1, "checks": [{"outcome": "pass"}]}`, "no id"),

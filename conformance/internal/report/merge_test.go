@@ -60,7 +60,7 @@ var _ = Describe("Merge", func() {
 		Entry("another split", func() { parts[1].Selection.Shard.Count = 4 }, "number of shards"),
 		Entry("another implementation", func() { parts[1].Implementation.Version = "2" }, "implementation"),
 		Entry("another suite", func() { parts[1].Suite.Revision++ }, "suite"),
-		Entry("another catalogue", func() { parts[1].Suite.Catalogue = nil }, "different checks"),
+		Entry("another catalogue", func() { parts[1].Suite.Catalogue = nil }, "the suite's checks"),
 		Entry("another engine", func() { parts[1].Engine.Name = "docker" }, `engine ("fake" and "docker")`),
 		Entry("another filter", func() { parts[1].Selection.Skip = []string{"x"} }, "--skip"),
 		Entry("a check in two shards", func() { parts[1].Checks[0] = parts[0].Checks[0] }, "appears twice"),

@@ -128,12 +128,7 @@ func (r *Report) faults() []string {
 func (r *Report) unmetRequirements() []string {
 	var unmet []string
 	for _, area := range r.Selection.Require {
-		n := 0
-		for _, c := range r.Checks {
-			if c.Area == area && c.Outcome == NotApplicable && !c.Optional {
-				n++
-			}
-		}
+		n := len(slices.DeleteFunc(r.Failing(), func(c Check) bool { return c.Area != area || c.Outcome != NotApplicable }))
 		if !slices.Contains(r.Implementation.Areas, area) {
 			unmet = append(unmet, fmt.Sprintf("--require %s: the adapter does not declare this area", area))
 		} else if n > 0 {

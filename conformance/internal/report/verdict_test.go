@@ -92,7 +92,7 @@ var _ = Describe("a claim", func() {
 var _ = It("Compare lists changed and absent checks, and looks through baselines", func() {
 	a := run(outcomes{report.Pass, report.KnownFailure, report.UnexpectedPass, report.Pass}, nil)
 	b := run(outcomes{report.Fail, report.Fail, report.Pass}, nil)
-	differences, total := report.Compare([]*report.Report{a, b})
+	differences, total := report.Compare([]report.Part{{Report: a}, {Report: b}})
 	Expect(total).To(Equal(4))
 	Expect(differences).To(Equal([]report.Difference{
 		{ID: "reuse.0", Outcomes: outcomes{report.Pass, report.Fail}},

@@ -124,6 +124,17 @@ func checkRequired(kind string, required, known []string) error {
 	return nil
 }
 
+// Inputs returns the files that a run reads, and that no report may replace.
+func (o Options) Inputs() []string {
+	inputs := slices.Concat([]string{o.Baseline, o.Python}, o.Command)
+	for _, word := range inputs[1:] {
+		program, _ := exec.LookPath(word)
+		_, value, _ := strings.Cut(word, "=") // As in --config=FILE.
+		inputs = append(inputs, program, value)
+	}
+	return slices.DeleteFunc(inputs, func(path string) bool { _, err := os.Stat(path); return err != nil })
+}
+
 // absoluteCommand makes a command work from any folder: an adapter starts in
 // one of the check's own. Arguments that name a file or a ./folder count too, so
 // that "python3 adapter.py" works.

@@ -91,21 +91,21 @@ func ParseShard(text string) (*report.Shard, error) {
 	return &report.Shard{Index: index, Count: count}, nil
 }
 
-// deal gives a shard every Nth check, so that each has its share of the slow ones.
-func deal(checks []spec.Check, shard *report.Shard) []spec.Check {
+// shareOf gives a shard every Nth check, so that each has its share of the slow ones.
+func shareOf(checks []spec.Check, shard *report.Shard) []spec.Check {
 	if shard == nil {
 		return checks
 	}
-	var hand []spec.Check
+	var share []spec.Check
 	for i := shard.Index - 1; i < len(checks); i += shard.Count {
-		hand = append(hand, checks[i])
+		share = append(share, checks[i])
 	}
-	return hand
+	return share
 }
 
-// order returns the indexes of the checks in the seed's order. Those that mostly
+// startOrder returns the indexes of the checks in the seed's order. Those that mostly
 // wait come early, longest first, each followed by a few that keep the cores busy meanwhile.
-func order(checks []spec.Check, seed int64) []int {
+func startOrder(checks []spec.Check, seed int64) []int {
 	var patient, busy []int
 	for _, i := range rand.New(rand.NewPCG(uint64(seed), 0)).Perm(len(checks)) {
 		if checks[i].Needs.Patience > 0 {

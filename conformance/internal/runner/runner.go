@@ -95,7 +95,7 @@ var errInterrupted = errors.New("interrupted")
 
 // Steps returns what must succeed, in order, before the first check.
 func (r *Run) Steps() []Step {
-	folders, adapter := Step{"work folder", r.openFixtures}, Step{"adapter", r.meetAdapter}
+	folders, adapter := Step{"work folder", r.openFixtures}, Step{"adapter", r.shakeHands}
 	if r.options.Engine == Fake {
 		return []Step{folders, adapter}
 	}
@@ -150,7 +150,7 @@ func (r *Run) openFixtures(ctx context.Context) (found string, err error) {
 	return filepath.Dir(r.fixtures.Config.WorkDir), nil
 }
 
-func (r *Run) meetAdapter(ctx context.Context) (found string, err error) {
+func (r *Run) shakeHands(ctx context.Context) (found string, err error) {
 	o, config := r.options, &r.fixtures.Config
 	config.TimeoutScale, config.Edition = o.TimeoutScale, o.Edition
 	if config.Env, config.Secrets, err = parseEnv(o.Env); err != nil {
@@ -202,7 +202,7 @@ func (r *Run) plan() (err error) {
 		fmt.Fprintln(o.Log, notice)
 	}
 	planned := withDeclaredWays(chosen, h)
-	r.Header.Selection.Planned, r.Checks = len(planned), deal(planned, o.Shard)
+	r.Header.Selection.Planned, r.Checks = len(planned), shareOf(planned, o.Shard)
 	if len(planned) == 0 {
 		return errors.New(`the chosen checks are all about ways to close that the handshake's "close_ways" lacks`)
 	}
@@ -246,7 +246,7 @@ func (r *Run) All(ctx context.Context, progress func(report.Check)) (*report.Rep
 	var telling sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(r.options.Jobs)
-	for _, i := range order(r.Checks, r.options.Seed) {
+	for _, i := range startOrder(r.Checks, r.options.Seed) {
 		group.Go(func() (err error) {
 			if results[i], err = r.Check(ctx, r.Checks[i]); err == nil {
 				telling.Lock()
