@@ -61,6 +61,8 @@ type Options struct {
 	Image, WorkDir string
 	// Keep leaves the home, journal and logs of each failed check.
 	Keep bool
+	// FailFast ends Test at the first check that fails the gate.
+	FailFast bool
 	// Jobs is the number of checks that Test runs at once.
 	Jobs int
 	// TimeoutScale multiplies the suite's own waits, but no contract's bound.
@@ -91,7 +93,7 @@ func (o Options) plan(log io.Writer) (*runner.Run, error) {
 		Command: o.Command, Hermes: o.Hermes, Python: o.Python, Engine: o.Engine, Level: o.Level,
 		Only: o.Only, Skip: o.Skip, Require: o.Require, Baseline: o.Baseline, Env: o.Env,
 		Image: o.Image, WorkDir: o.WorkDir, Keep: o.Keep, Jobs: o.Jobs, TimeoutScale: o.TimeoutScale,
-		Edition: o.Edition, Revision: o.Revision, RequireFeature: o.RequireFeature, Shard: shard, Seed: o.Seed,
+		Edition: o.Edition, Revision: o.Revision, RequireFeature: o.RequireFeature, Shard: shard, Seed: o.Seed, FailFast: o.FailFast,
 		Version: runner.Version(""), Log: log,
 	}
 	if err := errors.Join(err, o.files().Check(options.Inputs()...)); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/render"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/userfile"
@@ -22,8 +23,9 @@ func baselineCommand() *cobra.Command {
 		Short: "Write or update a file of known failures from a JSON report",
 		Long: `Write or update a file of known failures from a JSON report.
 
-An update adds the report's failures, and removes the entries that pass now or
-match no check. It keeps reasons, comments, and entries whose check did not run.`,
+An update adds the report's failures with their stages and causes, and removes
+the entries that pass now or match no check. It keeps reasons, comments, and
+entries whose check did not run, and says which promises are left unjudged.`,
 		Example: `  hermes-conformance run --json report.json -- ./my-adapter
   hermes-conformance baseline report.json --output known.yaml
   hermes-conformance run --baseline known.yaml -- ./my-adapter`,
@@ -56,6 +58,7 @@ func updateBaseline(w io.Writer, reportPath, path string) error {
 	if err := file.Update(r, runner.IDs(spec.Catalogue()), w); err != nil {
 		return err
 	}
+	render.Unreached(w, r)
 	if n := r.Counts()[report.NeedsDocker]; n > 0 {
 		fmt.Fprintf(w, "Checks that need Docker did not run (%d). To cover them, update the file from a run with --engine docker.\n", n)
 	}

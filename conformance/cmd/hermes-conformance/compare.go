@@ -8,7 +8,7 @@ import (
 )
 
 func compareCommand() *cobra.Command {
-	var exitCode bool
+	var exitCode, verbose bool
 	cmd := &cobra.Command{
 		Use:   "compare REPORT REPORT...",
 		Short: "Show the checks whose outcomes differ between JSON reports",
@@ -20,12 +20,13 @@ report does not have the check.`,
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			parts, err := readReports(paths)
-			if err == nil && render.Comparison(cmd.OutOrStdout(), parts) > 0 && exitCode {
+			if err == nil && render.Comparison(cmd.OutOrStdout(), parts, verbose) > 0 && exitCode {
 				return exitStatus(report.StatusFail)
 			}
 			return err
 		},
 	}
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit 1 if any outcome differs")
+	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "also list each check that a report did not run")
 	return cmd
 }

@@ -15,6 +15,7 @@ import (
 func mergeCommand() *cobra.Command {
 	var files render.Files
 	var baselinePath string
+	var verbose bool
 	cmd := &cobra.Command{
 		Use:   "merge REPORT...",
 		Short: "Join the JSON reports of a run's shards, and give the verdict",
@@ -34,14 +35,17 @@ that again, in other formats or against another baseline.`,
 				return err
 			}
 			for _, c := range r.Failing() {
-				render.Failure(cmd.OutOrStdout(), c)
-				fmt.Fprintln(cmd.OutOrStdout())
+				if verbose {
+					render.Failure(cmd.OutOrStdout(), c)
+					fmt.Fprintln(cmd.OutOrStdout())
+				}
 			}
 			return conclude(cmd.OutOrStdout(), r, files)
 		},
 	}
 	files.AddFlags(cmd.Flags())
 	cmd.Flags().StringVar(&baselinePath, "baseline", "", "judge against the known failures in `FILE`, in place of any baseline that the runs had")
+	cmd.Flags().BoolVarP(&verbose, "verbose", "v", false, "print every failure, and not just one for each cause")
 	return cmd
 }
 

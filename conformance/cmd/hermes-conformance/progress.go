@@ -13,31 +13,32 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
 )
 
-// progress shows each failure as it comes. Between them a terminal gets one
-// line that is redrawn, and a log a plain line now and then.
+// progress gives a terminal one line that is redrawn, and a log a plain line now
+// and then. If verbose, it also shows each failure as it comes.
 type progress struct {
-	out           io.Writer
-	run           *runner.Run
-	terminal      bool
-	done, failing int
+	out               io.Writer
+	run               *runner.Run
+	terminal, verbose bool
+	done, failing     int
 }
 
-func newProgress(out io.Writer, r *runner.Run) *progress {
+func newProgress(out io.Writer, r *runner.Run, verbose bool) *progress {
 	file, isFile := out.(*os.File)
-	return &progress{out: out, run: r, terminal: isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
+	return &progress{out: out, run: r, verbose: verbose, terminal: isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"}
 }
 
 func (p *progress) tell(c report.Check) {
 	p.clear()
 	p.done++
 	if p.run.Header.Status(c) != report.StatusPass {
-		p.failing++
-		render.Failure(p.out, c)
-		fmt.Fprintln(p.out)
+		if p.failing++; p.verbose {
+			render.Failure(p.out, c)
+			fmt.Fprintln(p.out)
+		}
 	}
 	total := len(p.run.Checks)
 	count := fmt.Sprintf("%d of %d checks done, %d failing", p.done, total, p.failing)
-	const width, logStep = 24, 50
+	const width, logStep = 24, 100
 	if p.terminal {
 		filled := width * p.done / total
 		fmt.Fprintf(p.out, "[%s%s] %s", strings.Repeat("#", filled), strings.Repeat(".", width-filled), count)

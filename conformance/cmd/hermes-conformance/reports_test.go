@@ -34,7 +34,7 @@ var _ = Describe("the commands that read reports", func() {
 
 	It("turns a failing report green with a baseline, and red again with a new failure", func() {
 		Expect(run(mergeCommand(), "whole.json")).To(MatchError(exitStatus(1)))
-		Expect(out.String()).To(HavePrefix("FAIL cleanup.persist-noop"))
+		Expect(out.String()).To(MatchRegexp(`^CAUSE 1 of 3 .*\nFAIL cleanup.persist-noop`))
 
 		Expect(run(baselineCommand(), "whole.json --output known.yaml")).To(Succeed())
 		Expect(out.String()).To(And(ContainSubstring("3 added"), ContainSubstring("--engine docker")))
@@ -44,7 +44,7 @@ var _ = Describe("the commands that read reports", func() {
 		Expect(render.Files{JSON: "worse.json"}.Write(whole)).To(Succeed())
 		GinkgoT().Setenv("GITHUB_ACTIONS", "true")
 		Expect(run(mergeCommand(), "worse.json --baseline known.yaml")).To(MatchError(exitStatus(1)))
-		Expect(out.String()).To(And(HavePrefix("FAIL label.marker"), ContainSubstring("\n::error title=label.marker")))
+		Expect(out.String()).To(And(MatchRegexp(`^CAUSE 1 of 1 .*\nFAIL label.marker`), ContainSubstring("\n::error title=1 check%3A label.marker")))
 
 		Expect(run(compareCommand(), "whole.json worse.json")).To(Succeed())
 		Expect(out.String()).To(MatchRegexp(`label.marker +pass +fail`))

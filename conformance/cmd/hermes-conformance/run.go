@@ -26,13 +26,14 @@ func addSelectionFlags(cmd *cobra.Command, o *runner.Options) {
 func runCommand() *cobra.Command {
 	var o runner.Options
 	var files render.Files
+	var verbose bool
 	cmd := &cobra.Command{
 		Use:   "run [flags] [-- COMMAND...]",
 		Short: "Judge the built-in reference, an adapter, or a Hermes checkout",
 		Example: `  hermes-conformance run
   hermes-conformance run --only 'reaper.*' -- ./my-adapter
   hermes-conformance run --engine docker --hermes ./checkout --baseline known.yaml`,
-		RunE: withTarget(&o, func(ctx context.Context, out io.Writer) error { return run(ctx, out, o, files) }),
+		RunE: withTarget(&o, func(ctx context.Context, out io.Writer) error { return run(ctx, out, o, files, verbose) }),
 	}
 	flags := cmd.Flags()
 	addTargetFlags(flags, &o, runner.Fake)
@@ -47,11 +48,13 @@ func runCommand() *cobra.Command {
 	flags.Int64Var(&o.Seed, "seed", 0, "shuffle the checks with the seed `N` (default: random)")
 	flags.BoolVar(&o.Keep, "keep", false, "keep the home, journal and logs of each failed check")
 	flags.StringVar(&o.Baseline, "baseline", "", "let the known failures in `FILE` pass the gate")
+	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first check that fails the gate")
+	flags.BoolVarP(&verbose, "verbose", "v", false, "print every failure as it comes, and not just one for each cause")
 	files.AddFlags(flags)
 	return cmd
 }
 
-func run(ctx context.Context, out io.Writer, o runner.Options, files render.Files) (err error) {
+func run(ctx context.Context, out io.Writer, o runner.Options, files render.Files, verbose bool) (err error) {
 	r, err := runner.New(o)
 	if err == nil {
 		err = files.Check(o.Inputs()...)
@@ -68,7 +71,7 @@ func run(ctx context.Context, out io.Writer, o runner.Options, files render.File
 		return err
 	}
 	fmt.Fprintf(out, "Running %d checks of the edition %s with the seed %d.\n", len(r.Checks), r.Header.Edition, r.Header.Seed)
-	p := newProgress(out, r)
+	p := newProgress(out, r, verbose)
 	result, err := r.All(ctx, p.tell)
 	p.clear()
 	if err != nil {
@@ -77,8 +80,9 @@ func run(ctx context.Context, out io.Writer, o runner.Options, files render.File
 	return conclude(out, result, files)
 }
 
-// conclude ends a run or a merge with the summary, the files and the status.
+// conclude ends a run or a merge with the causes, the summary, the files and the status.
 func conclude(out io.Writer, r *report.Report, files render.Files) error {
+	render.Causes(out, r)
 	if os.Getenv("GITHUB_ACTIONS") == "true" {
 		render.Annotations(out, r)
 	}

@@ -60,6 +60,17 @@ var _ = Describe("run", func() {
 		Expect(outcomes(r)).To(HaveKeyWithValue(noopCheck, report.UnexpectedPass))
 	})
 
+	It("prints one failure of a cause, all with --verbose, and stops at the first with --fail-fast", func() {
+		flags := only("cleanup.persist-noop")
+		Expect(strings.Count(finish(report.StatusFail, with(append([]string{"run"}, flags...), "forces")...), "FAIL cleanup.")).To(Equal(1))
+		Expect(finish(report.StatusFail, with(append([]string{"run", "--verbose"}, flags...), "forces")...)).To(ContainSubstring("FAIL cleanup.persist-noop.close.tmpfs"))
+
+		r, path := judge(report.StatusFail, with(append(flags, "--fail-fast", "--jobs", "1"), "forces")...)
+		Expect(r.Checks).To(HaveLen(1))
+		Expect(r.StoppedEarly).To(BeTrue())
+		expectValid("report.schema.json", contents(path))
+	})
+
 	It("gives the same in three merged shards as in one run", func() {
 		flags := only("label.truncate", "cleanup.persist-noop", "exec.result")
 		whole, _ := judge(report.StatusFail, with(flags, "forces")...)
@@ -139,6 +150,13 @@ var _ = Describe("run", func() {
 		Expect(r.Checks).To(ConsistOf(And(HaveField("Outcome", report.NeedsDocker), HaveField("Reason", ContainSubstring("network")))))
 	})
 
+	It("fails --require for a check that is skipped for a call that the fakes lack", func() {
+		flags := only("label.marker", "dashboard.gated.token")
+		r, _ := judge(report.StatusPass, with(flags, "uses-network")...)
+		Expect(r.Blind()).To(Equal(1))
+		judge(report.StatusFail, with(append(flags, "--require", "label"), "uses-network")...)
+	})
+
 	It("speaks the protocol of the schema", func() {
 		dir := GinkgoT().TempDir()
 		judge(report.StatusPass, with(only("cleanup.idle.opt-out", closingCheck, "label.empty.null", "config.yaml-wins.gateway-turn",
@@ -172,7 +190,7 @@ var _ = Describe("run", func() {
 	},
 		Entry(nil, "run --engine podman", `not "podman"`),
 		Entry(nil, "run --level all", `not "all"`),
-		Entry(nil, "run --only reuse.runing", `"reuse.runing" matches no check`),
+		Entry(nil, "run --only reuse.runing", `matches no check, contract or area; did you mean reuse.running?`),
 		Entry(nil, "run --only [", "no glob"),
 		Entry(nil, "run --only race --level core", "leave no check"),
 		Entry(nil, "run --shard 4/3", "I/N"),

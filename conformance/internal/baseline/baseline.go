@@ -13,8 +13,9 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 )
 
-// Format is the version of the file's form.
-const Format = 1
+// Format is the newest version of the file's form. It added the stage, so a file
+// without one is written as format 1, which every release reads.
+const Format = 2
 
 // problemPrefix tells a baseline's problems from a report's others.
 const problemPrefix = "baseline "
@@ -35,6 +36,8 @@ type File struct {
 
 type entry struct {
 	id, reason string
+	// stage is how far the check got when it was listed, if that is known.
+	stage report.Stage
 	// flaky lets the check pass as well as fail.
 	flaky bool
 	node  *yaml.Node
@@ -54,8 +57,11 @@ func (f *File) Judge(c report.Check) report.Check {
 	if f == nil {
 		return c
 	}
-	c = c.Unjudged()
+	c = c.WithoutBaseline()
 	switch e, listed := f.find(c.ID); {
+	case listed && c.Reached().Before(e.stage):
+		c.Note = fmt.Sprintf("%s:%d lists this check as failing at its %s, but now it gets no further than its %s.\nTo accept that, %s",
+			f.path, e.node.Line, e.stage, c.Reached(), f.howToUpdate())
 	case listed && failed(c.Outcome):
 		c.Observed, c.Outcome, c.Note = c.Outcome, report.KnownFailure, e.reason
 	case listed && c.Outcome == report.Pass && !e.flaky:

@@ -37,7 +37,7 @@ func load(path string) *baseline.File {
 }
 
 func check(id string, o report.Outcome) report.Check {
-	return report.Check{ID: id, Outcome: o, Since: 1}
+	return report.Check{ID: id, Contract: id, Outcome: o, Since: 1}
 }
 
 func run(checks ...report.Check) *report.Report {
@@ -57,7 +57,7 @@ var _ = Describe("Judge", func() {
 		c := load(fixturePath).Judge(check(id, observed))
 		Expect(c.Outcome).To(Equal(want))
 		Expect(c.New).To(BeFalse())
-		Expect(c.Unjudged()).To(Equal(check(id, observed)))
+		Expect(c.WithoutBaseline()).To(Equal(check(id, observed)))
 	},
 		Entry(nil, "cleanup.idle", report.Fail, report.KnownFailure),
 		Entry(nil, "cleanup.idle", report.Unsupported, report.KnownFailure),
@@ -140,7 +140,7 @@ var _ = Describe("Load", func() {
 		path := saved(text)
 		Expect(baseline.Load(path)).Error().To(MatchError(And(ContainSubstring(path), ContainSubstring(cause))))
 	},
-		Entry(nil, "format: 2\nlater: 1", "upgrade"),
+		Entry(nil, "format: 3\nlater: 1", "upgrade"),
 		Entry(nil, "known-failures: []", "line 1: unknown key \"known-failures\"; did you mean known_failures?"),
 		Entry(nil, "known_failures:\n- id: a\n  reson: x", "line 3: unknown key \"reson\"; did you mean reason?"),
 		Entry(nil, "known_failures:\n- a\n- id: a", `line 3: "a" is already on line 2`),
@@ -150,6 +150,7 @@ var _ = Describe("Load", func() {
 		Entry(nil, "known_failures:\n- id: a\n  reason: see: this", "quote a reason"),
 		Entry(nil, "known_failures:\n  a: why", "line 2: known_failures must be a list"),
 		Entry(nil, "known_failures:\n\t- a", "line 2: a tab"),
+		Entry(nil, "known_failures:\n- id: a\n  stage: late", "line 3: stage must be setup, control or promise"),
 		Entry(nil, "suite_revision: one", "whole number"),
 		Entry(nil, "format: 1\n<<<<<<< HEAD\nareas: []\n", "line 2: a merge conflict"),
 		Entry(nil, "```yaml\nformat: 1\n```", "line 1: remove the Markdown fence"),

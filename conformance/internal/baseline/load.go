@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/userfile"
 )
 
@@ -22,6 +23,7 @@ const (
 	keyEntries  = "known_failures"
 	keyID       = "id"
 	keyReason   = "reason"
+	keyStage    = "stage"
 	keyFlaky    = "flaky"
 )
 
@@ -78,7 +80,10 @@ func parse(path, source string) (*File, error) {
 func readEntry(v *values, n *yaml.Node) entry {
 	e, id := entry{node: n}, n
 	if mapping := cmp.Or(n.Alias, n); mapping.Kind == yaml.MappingNode {
-		v.checkKeys(mapping, keyID, keyReason, keyFlaky)
+		v.checkKeys(mapping, keyID, keyReason, keyStage, keyFlaky)
+		if e.stage = report.Stage(strings.ToLower(v.text(valueOf(mapping, keyStage), keyStage))); e.stage != "" && !slices.Contains(report.Stages(), e.stage) {
+			v.fail(valueOf(mapping, keyStage), "stage must be setup, control or promise, not %.80q", e.stage)
+		}
 		id, e.reason, e.flaky = valueOf(mapping, keyID), v.text(valueOf(mapping, keyReason), keyReason), v.boolean(mapping, keyFlaky)
 	}
 	if e.id = v.text(id, keyID); e.id == "" {

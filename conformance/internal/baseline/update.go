@@ -17,7 +17,7 @@ import (
 )
 
 const header = `# Known failures, for "hermes-conformance run --baseline".
-# Give each a reason. "hermes-conformance baseline" keeps reasons and comments.`
+# Put each reason in your own words. "hermes-conformance baseline" keeps reasons and comments.`
 
 // New returns an empty baseline that Update will write to path.
 func New(path string) *File {
@@ -33,14 +33,9 @@ func (f *File) Update(r *report.Report, allCheckIDs []string, log io.Writer) err
 		return err
 	}
 	changes := f.removeEntries(r, knownIDs(r, allCheckIDs))
-	removed := len(changes)
-	for _, c := range r.Checks {
-		if _, listed := f.find(c.ID); !listed && failed(c.Unjudged().Outcome) {
-			f.addEntry(c.ID)
-			changes = append(changes, fmt.Sprintf("added    %q\n", c.ID))
-		}
-	}
-	total := fmt.Sprintf("Known failures in %s: %d (%d added, %d removed).\n", f.path, len(f.entries), len(changes)-removed, removed)
+	removed, kept := len(changes), len(f.entries)
+	changes = append(changes, f.recordFailures(r)...)
+	total := fmt.Sprintf("Known failures in %s: %d (%d added, %d removed).\n", f.path, len(f.entries), len(f.entries)-kept, removed)
 	dropped, added := f.droppedAreas(r, allCheckIDs), without(r.Implementation.Areas, f.areas)
 	for _, area := range dropped {
 		changes = append(changes, fmt.Sprintf("removed  the area %q: it is no longer declared\n", area))
@@ -76,7 +71,7 @@ func without(list, unwanted []string) []string {
 func (f *File) removeEntries(r *report.Report, known []string) (changes []string) {
 	passed := map[string]bool{}
 	for _, c := range r.Checks {
-		passed[c.ID] = c.Unjudged().Outcome == report.Pass
+		passed[c.ID] = c.WithoutBaseline().Outcome == report.Pass
 	}
 	var kept []entry
 	orphaned := ""
@@ -108,17 +103,52 @@ func joinComments(comments ...string) string {
 	return strings.Join(slices.DeleteFunc(comments, func(s string) bool { return s == "" }), "\n")
 }
 
+// recordFailures lists each failure with its stage, and a new one with its cause
+// for a reason. It describes each change.
+func (f *File) recordFailures(r *report.Report) (changes []string) {
+	failures := slices.DeleteFunc(slices.Clone(r.Checks), func(c report.Check) bool { return !failed(c.WithoutBaseline().Outcome) })
+	for _, cause := range r.CausesOf(failures) {
+		for _, c := range cause.Checks {
+			stage, i := c.Reached(), slices.IndexFunc(f.entries, func(e entry) bool { return e.id == c.ID })
+			switch {
+			case i < 0:
+				i = f.addEntry(c.ID, cause.Summary)
+				changes = append(changes, fmt.Sprintf("added    %q\n", c.ID))
+			case stage == "" || stage == f.entries[i].stage, f.entries[i].flaky && f.entries[i].stage.Before(stage):
+				continue
+			default:
+				changes = append(changes, fmt.Sprintf("updated  %q: it fails at its %s\n", c.ID, stage))
+			}
+			if stage != "" {
+				f.entries[i].setStage(stage)
+			}
+		}
+	}
+	return changes
+}
+
+// setStage turns an entry that is an id alone into a mapping, with the same comments.
+func (e *entry) setStage(stage report.Stage) {
+	if id := e.node; id.Kind != yaml.MappingNode {
+		e.node = &yaml.Node{Kind: yaml.MappingNode, HeadComment: id.HeadComment, FootComment: id.FootComment, Content: []*yaml.Node{text(keyID), text(e.id)}}
+		e.node.Content[1].LineComment = id.LineComment
+	}
+	e.stage = stage
+	put(e.node, keyStage, *text(string(stage)))
+}
+
 // addEntry puts a new entry after the nearest id that sorts before it, which
 // keeps a sorted file sorted and spreads out the edits of parallel branches.
-func (f *File) addEntry(id string) {
+func (f *File) addEntry(id, reason string) int {
 	at, before := 0, ""
 	for i, e := range f.entries {
 		if before < e.id && e.id < id {
 			at, before = i+1, e.id
 		}
 	}
-	node := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text(keyID), text(id), text(keyReason), text("")}}
+	node := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text(keyID), text(id), text(keyReason), text(reason)}}
 	f.entries = slices.Insert(f.entries, at, entry{id: id, node: node})
+	return at
 }
 
 func text(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
@@ -129,7 +159,11 @@ func (f *File) write() error {
 	}
 	root := f.document.Content[0]
 	root.Style = 0
-	put(root, keyFormat, yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(Format)})
+	format := 1
+	if slices.ContainsFunc(f.entries, func(e entry) bool { return e.stage != "" }) {
+		format = Format
+	}
+	put(root, keyFormat, yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(format)})
 	put(root, keyRevision, yaml.Node{Kind: yaml.ScalarNode, Value: strconv.Itoa(f.revision)})
 	put(root, keyAreas, f.areaList(root))
 	entries := yaml.Node{Kind: yaml.SequenceNode}

@@ -37,14 +37,15 @@ var _ = Describe("Update", func() {
 		r.Selection.Planned = 3
 		Expect(baseline.New(path).Update(r, allIDs(), GinkgoWriter)).To(Succeed())
 		Expect(read(path)).To(HaveSuffix(`
-format: 1
+format: 2
 suite_revision: 1
 areas: [label, reuse, cleanup, race]
 known_failures:
   - id: cleanup.idle
-    reason: ""
+    reason: unsupported
+    stage: setup
   - id: reuse.paused
-    reason: ""
+    reason: reuse.paused is broken
 `))
 		Expect(validate(read(path))).To(Succeed())
 		load(path).Apply(r, allIDs())
@@ -60,7 +61,7 @@ known_failures:
 		Expect(changes).To(MatchRegexp(`"reuse.paused": it passes now\n.*"gone": it matches no check\nadded +"label.marker"\n.*\(1 added, 2 removed\)`))
 		Expect(after).To(Equal(strings.NewReplacer(
 			"revision: 1", "revision: 2",
-			"  - id: race.open", "  - id: label.marker\n    reason: \"\"\n  - id: race.open",
+			"  - id: race.open", "  - id: label.marker\n    reason: label.marker is broken\n  - id: race.open",
 			"  - id: reuse.paused\n    reason: \"\"\n", "",
 		).Replace(before)))
 	})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -36,6 +37,11 @@ func (h *Harness) Trouble() []error {
 // Unmodelled names the calls and flags that the fakes could not answer.
 func (h *Harness) Unmodelled() []string {
 	all := append(h.Tap.Unmodelled(), h.commands.Unmodelled()...)
+	// One call has one name, whichever container it was made on.
+	object := regexp.MustCompile(`/(containers|exec|networks|volumes)/(?:[^/\s]+(/)|[0-9a-f]{12,}\b)`)
+	for i, call := range all {
+		all[i] = object.ReplaceAllString(h.Redact(call), "/$1/ID$2")
+	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -65,7 +65,7 @@ var _ = Describe("Files", func() {
 		digest := sha256.Sum256([]byte(scripts[0][1]))
 		Expect(html.UnescapeString(page)).To(ContainSubstring("script-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:])))
 		Expect(page).To(ContainSubstring("&lt;script&gt;alert(1)"))
-		Expect(page).NotTo(MatchRegexp(`src=|href=|url\(|ZgotmplZ|\x1b`))
+		Expect(page).NotTo(MatchRegexp(`src=|href="[^#]|url\(|ZgotmplZ|\x1b`))
 	})
 
 	It("keeps adapter text inside Markdown's code", func() {
@@ -81,17 +81,20 @@ var _ = Describe("Files", func() {
 				fence = ""
 			}
 		}
-		Expect(prose).To(ContainElements("### Failures", "</details>"))
+		Expect(prose).To(ContainElements("### Fix this first", "</details>"))
 		Expect(prose).NotTo(ContainElement(Or(ContainSubstring("script"), ContainSubstring("heading"))))
 	})
 
 	It("keeps Markdown within a job summary's limit", func() {
 		failure := plain.Failing()[0]
 		failure.Got = strings.Repeat("x", 5000)
-		plain.Checks = slices.Repeat([]report.Check{failure}, 500)
+		for i := range 500 {
+			failure.Contract = strconv.Itoa(i)
+			plain.Checks = append(plain.Checks, failure)
+		}
 		text := written(plain, files.Markdown)
 		Expect(len(text)).To(BeNumerically("<", 1<<20))
-		Expect(text).To(ContainSubstring("more failures"))
+		Expect(text).To(ContainSubstring("more causes"))
 	})
 
 	It("checks paths without touching them", func() {

@@ -12,32 +12,37 @@ const (
 	// GitHub drops a step's errors after the tenth.
 	maxAnnotations = 10
 	// GitHub refuses a job summary over 1 MiB. This leaves room for the tables.
-	maxFailureBytes = 700 << 10
+	maxFailureBytes = 600 << 10
 )
 
-// Annotations writes a GitHub Actions error for each thing that fails the gate.
+// Annotations writes a GitHub Actions error for each cause, and then for each problem.
 func Annotations(w io.Writer, r *report.Report) {
+	annotate := func(kind, title, message string) {
+		fmt.Fprintf(w, "::%s title=%s::%s\n", kind, strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace(oneLine(title)),
+			strings.NewReplacer("%", "%25", "\n", "%0A").Replace(strings.TrimSpace(message)))
+	}
 	var all []fact
+	for _, cause := range r.Causes() {
+		all = append(all, fact{extent(cause) + ": " + cause.Summary, example(cause, whole)})
+	}
 	for _, objection := range r.Objections() {
 		all = append(all, fact{"hermes-conformance", visible(clip(objection, maxFieldBytes))})
 	}
-	for _, c := range r.Failing() {
-		all = append(all, fact{oneLine(c.ID + ": " + string(c.Outcome)), strings.TrimSpace(failure(c))})
+	for _, a := range all[:min(len(all), maxAnnotations)] {
+		annotate("error", a.Name, a.Value)
 	}
-	if len(all) > maxAnnotations {
-		rest := fmt.Sprintf("%d more failures are in the log.", len(all)-maxAnnotations+1)
-		all = append(all[:maxAnnotations-1], fact{"hermes-conformance", rest})
+	if n := len(all) - maxAnnotations; n > 0 {
+		annotate("notice", "hermes-conformance", fmt.Sprintf("The reports have %d more causes and problems.", n))
 	}
-	message := strings.NewReplacer("%", "%25", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-	for _, a := range all {
-		fmt.Fprintf(w, "::error title=%s::%s\n", property.Replace(a.Name), message.Replace(a.Value))
+	if r.Blind() > 0 {
+		annotate("warning", "hermes-conformance", headline(r)+". A blind check passes the gate without its promise having been judged.")
 	}
 }
 
 func markdown(w io.Writer, r *report.Report) error {
 	var b strings.Builder
-	fmt.Fprintf(&b, "## Hermes conformance: %s\n\n%s\n\n", verdict(r), totals(r))
+	fmt.Fprintf(&b, "## Hermes conformance: %s\n\n%s\n\n", headline(r), totals(r))
+	writeCauses(&b, r.Causes())
 	for _, f := range facts(r) {
 		fmt.Fprintf(&b, "- %s: %s\n", f.Name, code(f.Value))
 	}
@@ -49,30 +54,39 @@ func markdown(w io.Writer, r *report.Report) error {
 	if objections := r.Objections(); len(objections) > 0 {
 		fmt.Fprintf(&b, "\n### Problems\n\n%s", fenced(visible(clip(strings.Join(objections, "\n"), 50<<10))))
 	}
-	writeFailures(&b, r.Failing())
 	writeKnownFailures(&b, r.Checks)
 	_, err := io.WriteString(w, b.String())
 	return err
 }
 
-func writeFailures(b *strings.Builder, failing []report.Check) {
-	if len(failing) > 0 {
-		b.WriteString("\n### Failures\n")
+func writeCauses(b *strings.Builder, causes []report.Cause) {
+	if len(causes) == 0 {
+		return
 	}
-	for i, c := range failing {
+	b.WriteString("### Fix this first\n\n")
+	for i, c := range causes {
 		if b.Len() > maxFailureBytes {
-			fmt.Fprintf(b, "\nThe JSON and HTML reports have %s.\n", plural(len(failing)-i, "more failure"))
-			return
+			fmt.Fprintf(b, "The JSON and HTML reports have %s.\n\n", plural(len(causes)-i, "more cause"))
+			break
 		}
-		b.WriteString("\n" + fenced(failure(c)))
+		fmt.Fprintf(b, "**%d. %s:** %s\n\n%s\n", i+1, extent(c), code(c.Summary), fenced(failure(c.Checks[0], whole)))
+		if len(c.IDs) > 1 {
+			fmt.Fprintf(b, "<details><summary>%s</summary>\n\n%s\n</details>\n\n",
+				plural(len(c.IDs)-1, "other check"), fenced(visible(clip(strings.Join(c.IDs[1:], "\n"), 50<<10))))
+		}
 	}
+	b.WriteString("### The run\n\n")
 }
 
 func writeKnownFailures(b *strings.Builder, checks []report.Check) {
 	var items []string
 	for _, c := range checks {
 		if c.Outcome == report.KnownFailure {
-			items = append(items, strings.TrimSpace(oneLine(c.ID+"  "+clip(c.Note, maxEventBytes))))
+			blind := ""
+			if c.Unreached() {
+				blind = " (blind)"
+			}
+			items = append(items, strings.TrimSpace(oneLine(c.ID+blind+"  "+clip(c.Note, maxEventBytes))))
 		}
 	}
 	if len(items) > 0 {

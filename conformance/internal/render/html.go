@@ -24,7 +24,8 @@ var (
 func page(w io.Writer, r *report.Report) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"visible": visible, "oneLine": oneLine, "explanation": explanation,
-		"facts": facts, "verdict": verdict, "totals": totals, "score": score, "claim": claim, "shortfall": shortfall,
+		"facts": facts, "verdict": verdict, "totals": totals, "score": score, "claim": claim,
+		"headline": headline, "reservations": reservations, "extent": extent, "statement": statement, "shortfall": shortfall,
 		"tone":     func(o report.Outcome) string { return tone(o, false) },
 		"rowTone":  func(c report.Check) string { return tone(c.Outcome, r.Status(c) != report.StatusPass) },
 		"outcomes": report.Outcomes,
@@ -36,7 +37,7 @@ func page(w io.Writer, r *report.Report) error {
 	slices.SortStableFunc(checks, func(a, b report.Check) int { return r.Status(b) - r.Status(a) })
 	digest := sha256.Sum256([]byte(pageScript))
 	return t.Execute(w, map[string]any{
-		"Report": r, "Checks": checks, "Counts": r.Counts(),
+		"Report": r, "Checks": checks, "Causes": r.Causes(), "Counts": r.Counts(),
 		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
 		"ScriptHash": base64.StdEncoding.EncodeToString(digest[:]),
 	})

@@ -33,11 +33,22 @@ func junitSuite(r *report.Report, id int, name string, checks []report.Check) ju
 	for _, f := range facts(r) {
 		suite.AddProperty(f.Name, f.Value)
 	}
+	suite.AddProperty("verdict", headline(r))
+	causeOf := map[string]string{}
+	for i, cause := range r.Causes() {
+		text := fmt.Sprintf("CAUSE %d (%s)  %s", i+1, extent(cause), oneLine(cause.Summary))
+		for _, id := range cause.IDs {
+			causeOf[id] = text + "\n"
+		}
+		if id == 0 {
+			suite.AddProperty(fmt.Sprint("cause ", i+1), text)
+		}
+	}
 	seconds := 0.0
 	for _, c := range checks {
 		seconds += c.Seconds
 		test := junit.Testcase{Name: oneLine(c.ID), Classname: suite.Name, Time: fmt.Sprintf("%.3f", c.Seconds)}
-		result := &junit.Result{Message: gist(c), Type: string(c.Outcome), Data: failure(c)}
+		result := &junit.Result{Message: gist(c), Type: string(c.Outcome), Data: causeOf[c.ID] + failure(c, whole)}
 		switch status := r.Status(c); {
 		case status == report.StatusError:
 			test.Error = result

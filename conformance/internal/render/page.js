@@ -16,4 +16,15 @@ form.addEventListener("input", filter);
 form.addEventListener("submit", (event) => event.preventDefault());
 addEventListener("pageshow", filter);
 form.hidden = false;
-document.getElementById(location.hash.slice(1))?.setAttribute("open", "");
+
+// A link leads to its check even if the filter hides it.
+function reveal() {
+  const row = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  if (row?.matches(".check")) {
+    row.hidden = false;
+    row.open = true;
+    row.scrollIntoView();
+  }
+}
+addEventListener("hashchange", reveal);
+reveal();

@@ -15,25 +15,36 @@ import (
 
 // What a failure shows. The JSON and HTML reports have the rest.
 const (
-	maxEvents     = 20
 	maxEventBytes = 200
 	maxFieldBytes = 2000
-	maxLogLines   = 10
+)
+
+// detail is how many lines a failure gives to its timeline or to a text. Stderr gets half.
+type detail int
+
+const (
+	brief detail = 5
+	whole detail = 20
 )
 
 // Failure writes what a reader needs to fix a check that fails the gate.
 func Failure(w io.Writer, c report.Check) {
-	_, _ = io.WriteString(w, failure(c)) // One write keeps it whole beside other output.
+	_, _ = io.WriteString(w, failure(c, whole)) // One write keeps it whole beside other output.
 }
 
-func failure(c report.Check) string {
+func failure(c report.Check, size detail) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s %s   %s\n", oneLine(strings.ToUpper(string(c.Outcome))), oneLine(c.ID), oneLine(c.Statement))
+	half := int(size) / 2
+	fmt.Fprintf(&b, "%s %s   %s\n", oneLine(strings.ToUpper(string(c.Outcome))), oneLine(c.ID), oneLine(statement(c)))
 	for _, f := range explanation(c) {
-		writeField(&b, f.Name, clip(f.Value, maxFieldBytes))
+		lines := strings.Split(clip(f.Value, maxFieldBytes), "\n")
+		if n := len(lines) - 2*half; n > 1 {
+			lines = slices.Replace(lines, half, half+n, "… "+plural(n, "more line"))
+		}
+		writeField(&b, f.Name, strings.Join(lines, "\n"))
 	}
-	writeTimeline(&b, c.Timeline)
-	writeField(&b, "stderr", logTail(c.Stderr))
+	writeTimeline(&b, c.Timeline, int(size))
+	writeField(&b, "stderr", logTail(c.Stderr, half))
 	for _, f := range []fact{{"spec", c.Location}, {"kept", c.Kept}, {"rerun", c.Rerun}} {
 		if f.Value != "" {
 			fmt.Fprintf(&b, "  %s: %s\n", f.Name, oneLine(f.Value))
@@ -42,9 +53,29 @@ func failure(c report.Check) string {
 	return b.String()
 }
 
+// statement keeps a reader from taking a promise that was not judged for a broken one.
+func statement(c report.Check) string {
+	if c.Unreached() {
+		return "(not judged) " + c.Statement
+	}
+	return c.Statement
+}
+
+// stage explains a failure before the promise, or is "".
+func stage(c report.Check) string {
+	if !c.Stage.Before(report.StagePromise) {
+		return ""
+	}
+	text := fmt.Sprintf("its %s failed, so the promise was not judged", c.Stage)
+	if c.BlockedBy != "" {
+		text += "; what is broken is " + c.BlockedBy
+	}
+	return text
+}
+
 func explanation(c report.Check) []fact {
-	all := []fact{{"expected", c.Expected}, {"got", c.Got}, {"reason", c.Reason}, {"baseline", c.Note}}
-	if c.Until != "" && c.Unjudged().Outcome == report.Fail {
+	all := []fact{{"stage", stage(c)}, {"expected", c.Expected}, {"got", c.Got}, {"reason", c.Reason}, {"baseline", c.Note}}
+	if c.Until != "" && c.WithoutBaseline().Outcome == report.Fail && !c.Unreached() {
 		ended := "Hermes ended this promise in " + c.Until
 		if c.Successor != "" {
 			ended += ", and " + c.Successor + " succeeds it"
@@ -62,17 +93,17 @@ func writeField(b *strings.Builder, label, value string) {
 	}
 }
 
-func logTail(log string) string {
+func logTail(log string, limit int) string {
 	lines := strings.Split(strings.TrimRight(log, "\n"), "\n")
-	lines = lines[max(0, len(lines)-maxLogLines):]
+	lines = lines[max(0, len(lines)-limit):]
 	for i := range lines {
 		lines[i] = clip(lines[i], maxEventBytes)
 	}
 	return strings.Join(lines, "\n")
 }
 
-func writeTimeline(b *strings.Builder, events []report.Event) {
-	shown := excerpt(events)
+func writeTimeline(b *strings.Builder, events []report.Event, limit int) {
+	shown := excerpt(events, limit)
 	texts := make([]string, len(events))
 	timeWidth, actorWidth, textWidth := 0, len("agent 1"), 0
 	for _, i := range shown {
@@ -101,11 +132,11 @@ func writeTimeline(b *strings.Builder, events []report.Event) {
 
 // excerpt returns the indexes of the events nearest to the first few blamed
 // ones, or to the end if none is blamed.
-func excerpt(events []report.Event) []int {
+func excerpt(events []report.Event, limit int) []int {
 	var all, anchors []int
 	for i, e := range events {
 		all = append(all, i)
-		if e.Blamed && len(anchors) < maxEvents/2 {
+		if e.Blamed && len(anchors) < limit/2 {
 			anchors = append(anchors, i)
 		}
 	}
@@ -121,7 +152,7 @@ func excerpt(events []report.Event) []int {
 		return nearest
 	}
 	slices.SortStableFunc(all, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
-	return slices.Sorted(slices.Values(all[:min(len(all), maxEvents)]))
+	return slices.Sorted(slices.Values(all[:min(len(all), limit)]))
 }
 
 // Summary writes what was judged, the verdict by area and level, any problems,
@@ -143,55 +174,40 @@ func Summary(w io.Writer, r *report.Report) {
 	for _, objection := range r.Objections() {
 		text += "PROBLEM " + oneLine(clip(objection, maxFieldBytes)) + "\n"
 	}
-	fmt.Fprintf(w, "%s%s: %s\n", text, verdict(r), totals(r))
+	fmt.Fprintf(w, "%s%s: %s\n", text, headline(r), totals(r))
 }
 
 // skipReasons says why checks did not run, which is also why an area whose other
 // checks pass has no claim. Whole areas that are not declared share one line.
 func skipReasons(r *report.Report) string {
-	const maxReasons = 10
+	const maxReasons = 15
 	counts := map[string]int{}
 	for _, c := range r.Checks {
 		if !c.Outcome.Skipped() {
 			continue
 		}
-		reason := c.Reason
-		if !slices.Contains(r.Implementation.Areas, c.Area) {
-			reason = `their area is not among the "areas" of the adapter's handshake`
+		switch {
+		case len(c.Unmodelled) > 0:
+			for _, call := range c.Unmodelled {
+				counts["the fakes lack "+call+"; use --engine docker"]++
+			}
+		case !slices.Contains(r.Implementation.Areas, c.Area):
+			counts[`their area is not among the "areas" of the adapter's handshake`]++
+		case c.Optional && len(c.Features) > 0:
+			counts["they are about optional features that the adapter does not have"]++
+		default:
+			counts[c.Reason]++
 		}
-		counts[oneLine(clip(reason, maxFieldBytes))]++
 	}
 	text := ""
-	for _, reason := range slices.Sorted(maps.Keys(counts))[:min(len(counts), maxReasons)] {
-		text += fmt.Sprintf("skipped %d: %s\n", counts[reason], reason)
+	reasons := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for i, reason := range reasons {
+		if i == maxReasons {
+			return text + fmt.Sprintf("skipped for %s, which the JSON and HTML reports have\n", plural(len(reasons)-i, "more reason"))
+		}
+		text += fmt.Sprintf("skipped %d: %s\n", counts[reason], oneLine(clip(reason, maxFieldBytes)))
 	}
 	return text
-}
-
-// Comparison writes the checks whose outcomes differ, with a column for each
-// report, and returns their number.
-func Comparison(w io.Writer, reports []report.Part) int {
-	differences, total := report.Compare(reports)
-	if len(differences) == 0 {
-		fmt.Fprintf(w, "No differences in %s.\n", plural(total, "check"))
-		return 0
-	}
-	rows := [][]string{{"CHECK"}, {"(implementation)"}, {"(engine)"}, {"(edition)"}}
-	for _, r := range reports {
-		rows[0] = append(rows[0], r.Name)
-		rows[1] = append(rows[1], clip(implementation(r.Report), 80))
-		rows[2] = append(rows[2], software(r.Engine))
-		rows[3] = append(rows[3], cmp.Or(r.Edition, "0.15.1"))
-	}
-	for _, d := range differences {
-		row := []string{d.ID}
-		for _, o := range d.Outcomes {
-			row = append(row, cmp.Or(string(o), "-"))
-		}
-		rows = append(rows, row)
-	}
-	fmt.Fprintf(w, "%s\n%s in %s.\n", columns(rows), plural(len(differences), "difference"), plural(total, "check"))
-	return len(differences)
 }
 
 func columns(rows [][]string) string {

@@ -30,6 +30,7 @@ func unrulyReport() *report.Report {
 	for i := range r.Checks {
 		c := &r.Checks[i]
 		c.Expected, c.Got, c.Reason, c.Stderr, c.Note, c.Rerun, c.Kept = unruly, unruly, unruly, unruly, unruly, unruly, unruly
+		c.Stage, c.BlockedBy, c.Location = report.StageControl, unruly, unruly
 		c.Timeline = []report.Event{{Actor: "agent 1", Text: unruly, Blamed: true}}
 	}
 	return r
@@ -90,7 +91,7 @@ dashboard  0/1   -         -         1 not-applicable
 skipped 1: it runs commands in a shell
 skipped 1: their area is not among the "areas" of the adapter's handshake
 PROBLEM baseline known.yaml:11: "reuse.runing" matches no check; did you mean reuse.running?
-FAIL: 7 ran (3 pass, 1 fail, 1 unsupported, 1 known-failure, 1 unexpected-pass), 2 skipped (1 needs-docker, 1 not-applicable), 1 problem, in 3.5s
+FAIL with 1 known failure and 0 blind checks: 7 ran (3 pass, 1 fail, 1 unsupported, 1 known-failure, 1 unexpected-pass), 2 skipped (1 needs-docker, 1 not-applicable), 1 problem, in 3.5s
 `))
 	})
 
@@ -105,23 +106,15 @@ FAIL: 7 ran (3 pass, 1 fail, 1 unsupported, 1 known-failure, 1 unexpected-pass),
 
 var _ = It("lets no adapter text drive a terminal or a CI runner", func() {
 	r := unrulyReport()
-	text := printed(render.Failure, r.Failing()[0]) + printed(render.Summary, r)
+	text := printed(render.Causes, r) + printed(render.Unreached, r) + printed(render.Summary, r)
 	Expect(text).To(ContainSubstring(`\x1b[2J\r\x00\xff\u202e`))
 	Expect(text).NotTo(MatchRegexp(`(?m)[\x00\x1b\r\x{202e}]|^\s*::|##\[`))
 })
 
-var _ = Describe("Annotations", func() {
-	It("is one escaped line for each problem and failure", func() {
-		all := lines(printed(render.Annotations, unrulyReport()))
-		Expect(all).To(And(HaveLen(4), HaveEach(HavePrefix("::error title="))))
-		Expect(all[1]).To(And(HavePrefix("::error title=cleanup.persist-noop%3A fail::FAIL"), ContainSubstring("100%25%0A")))
-	})
-
-	It("counts those that GitHub would drop", func() {
-		r := fixture()
-		r.Problems = slices.Repeat(r.Problems, 20)
-		Expect(lines(printed(render.Annotations, r))).To(And(HaveLen(10), ContainElement(ContainSubstring("14 more failures"))))
-	})
+var _ = It("an annotation is one escaped line for each cause and problem", func() {
+	all := lines(printed(render.Annotations, unrulyReport()))
+	Expect(all).To(HaveExactElements(HavePrefix("::error title=2 checks%2C 2 not judged%3A "), HavePrefix("::error"), HavePrefix("::error"), HavePrefix("::warning")))
+	Expect(all[0]).To(ContainSubstring("100%25%0A"))
 })
 
 var _ = It("Comparison has a column for each report", func() {
@@ -129,14 +122,14 @@ var _ = It("Comparison has a column for each report", func() {
 	changed.Checks = changed.Checks[1:]
 	changed.Checks[0].Outcome = report.Fail
 	var b strings.Builder
-	Expect(render.Comparison(&b, []report.Part{{Name: "a.json", Report: fixture()}, {Name: "b.json", Report: changed}})).To(Equal(2))
+	Expect(render.Comparison(&b, []report.Part{{Name: "a.json", Report: fixture()}, {Name: "b.json", Report: changed}}, false)).To(Equal(2))
 	Expect(b.String()).To(Equal(`CHECK             a.json         b.json
 (implementation)  my-port 0.3.0  my-port 0.3.0
 (engine)          fake 1.41      fake 1.41
 (edition)         0.15.1         0.15.1
-label.marker      pass           -
 label.truncate    pass           fail
 
+b.json did not run 1 check (1 absent), 0 of them failing elsewhere; --verbose lists them.
 2 differences in 9 checks.
 `))
 })

@@ -116,6 +116,17 @@ func verdict(r *report.Report) string {
 	return [...]string{"PASS", "FAIL", "ERROR"}[r.ExitStatus()]
 }
 
+// reservations keep a green gate from reading as a clean one.
+func reservations(r *report.Report) string {
+	known, blind := r.Counts()[report.KnownFailure], r.Blind()
+	if known+blind == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" with %s and %s", plural(known, "known failure"), plural(blind, "blind check"))
+}
+
+func headline(r *report.Report) string { return verdict(r) + reservations(r) }
+
 // totals always names needs-docker, so that a green run on the fake engine is
 // not taken for a whole one.
 func totals(r *report.Report) string {
@@ -133,6 +144,9 @@ func totals(r *report.Report) string {
 	}
 	line := fmt.Sprintf("%d ran (%s), %d skipped (%s)", counts.Total()-counts.Skipped(),
 		strings.Join(ran, ", "), counts.Skipped(), strings.Join(skipped, ", "))
+	if r.StoppedEarly {
+		line += ", the rest left by --fail-fast"
+	}
 	if n := len(r.Objections()); n > 0 {
 		line += ", " + plural(n, "problem")
 	}
@@ -163,7 +177,7 @@ func shortfall(a report.Area) string {
 // gist says in one line why a check has its outcome.
 func gist(c report.Check) string {
 	var parts []string
-	for _, part := range []fact{{"expected ", c.Expected}, {"got ", c.Got}, {"", c.Reason}, {"", c.Note}} {
+	for _, part := range []fact{{"", stage(c)}, {"expected ", c.Expected}, {"got ", c.Got}, {"", c.Reason}, {"", c.Note}} {
 		if part.Value != "" {
 			parts = append(parts, part.Name+clip(part.Value, 300))
 		}

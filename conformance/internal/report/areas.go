@@ -91,7 +91,7 @@ func Compare(reports []Part) (differences []Difference, total int) {
 			if outcomes[c.ID] == nil {
 				outcomes[c.ID] = make([]Outcome, len(reports))
 			}
-			outcomes[c.ID][i] = c.Unjudged().Outcome
+			outcomes[c.ID][i] = c.WithoutBaseline().Outcome
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(outcomes)) {

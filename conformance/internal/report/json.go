@@ -10,21 +10,24 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/userfile"
 )
 
-// Encode writes the JSON form. It adds the exit status and the claims, for
-// scripts; Read ignores those and works them out again.
+// Encode writes the JSON form. It adds the causes, the exit status and the claims,
+// for scripts; Read ignores those and works them out again.
 func (r *Report) Encode(w io.Writer) error {
 	out := struct {
+		Format        int     `json:"format"`
+		Causes        []Cause `json:"causes"`
+		KnownFailures int     `json:"known_failures"`
+		Blind         int     `json:"blind"`
 		Report
 		ExitStatus      int                 `json:"exit_status"`
 		Claims          map[string]string   `json:"claims"`
 		ClaimedFeatures map[string][]string `json:"claimed_features,omitempty"`
-	}{*r, r.ExitStatus(), r.Claims(), map[string][]string{}}
+	}{Format, r.Causes(), r.Counts()[KnownFailure], r.Blind(), *r, r.ExitStatus(), r.Claims(), map[string][]string{}}
 	for _, area := range r.Areas() {
 		if len(area.Features) > 0 {
 			out.ClaimedFeatures[area.Name] = area.Features
 		}
 	}
-	out.Format = Format
 	out.Checks = append([]Check{}, r.Checks...)
 	out.Implementation.Areas = append([]string{}, r.Implementation.Areas...)
 	if out.Suite.Catalogue == nil {

@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -51,7 +52,15 @@ func fieldNames(t reflect.Type) (names []string) {
 
 var _ = Describe("the JSON form", func() {
 	It("opens a format-1 report, and loses nothing of it", func() {
-		Expect(os.ReadFile(fixturePath)).To(MatchJSON(encoded(fixture())))
+		var fields map[string]any
+		Expect(json.Unmarshal([]byte(encoded(fixture())), &fields)).To(Succeed())
+		for _, added := range []string{"causes", "known_failures", "blind"} {
+			Expect(fields).To(HaveKey(added))
+			delete(fields, added)
+		}
+		data, err := json.Marshal(fields)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(os.ReadFile(fixturePath)).To(MatchJSON(data))
 	})
 
 	It("ignores a bad byte in a field that it does not know", func() {

@@ -30,6 +30,7 @@ func Merge(parts []Part, catalogue []string) (*Report, error) {
 	for _, p := range parts {
 		merged.Checks = append(merged.Checks, p.Checks...)
 		merged.Problems = appendNew(merged.Problems, p.Problems...)
+		merged.StoppedEarly = merged.StoppedEarly || p.StoppedEarly
 		merged.Seconds = max(merged.Seconds, p.Seconds)
 		if p.Started.Before(merged.Started) {
 			merged.Started = p.Started
@@ -44,7 +45,7 @@ func Merge(parts []Part, catalogue []string) (*Report, error) {
 	if err := merged.validate(); err != nil {
 		return nil, fmt.Errorf("the shards overlap: %w", err)
 	}
-	if len(merged.Checks) != merged.Selection.Planned {
+	if len(merged.Checks) != merged.Selection.Planned && !merged.StoppedEarly {
 		return nil, fmt.Errorf("the shards hold %d checks, but %d were planned", len(merged.Checks), merged.Selection.Planned)
 	}
 	// Those that the catalogue lacks come last.

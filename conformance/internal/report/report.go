@@ -51,6 +51,8 @@ type Report struct {
 	// Problems fail the gate without belonging to a check, such as a baseline
 	// entry that matches nothing.
 	Problems []string `json:"problems,omitempty"`
+	// StoppedEarly says that --fail-fast kept some planned checks from running.
+	StoppedEarly bool `json:"stopped_early,omitempty"`
 	// ShardSeeds has each shard's seed, in a merged report whose shards differed.
 	ShardSeeds []int64 `json:"shard_seeds,omitempty"`
 }
@@ -131,7 +133,9 @@ type Check struct {
 	// Reason explains any other outcome but a pass.
 	Reason   string  `json:"reason,omitempty"`
 	Timeline []Event `json:"timeline,omitempty"`
-	// Stderr is the end of the adapters' log.
+	// Unmodelled are the calls that the fakes lack, for which the check was skipped.
+	Unmodelled []string `json:"unmodelled,omitempty"`
+	// Stderr is the end of the adapters' log, less what passing checks print too.
 	Stderr string `json:"stderr,omitempty"`
 	Rerun  string `json:"rerun,omitempty"`
 	// Kept is the folder that --keep left.

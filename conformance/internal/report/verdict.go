@@ -21,8 +21,8 @@ func Outcomes() []Outcome {
 // Skipped reports whether the outcome is that of a check that did not run.
 func (o Outcome) Skipped() bool { return o == NeedsDocker || o == NotApplicable }
 
-// Unjudged returns the check as it was before any baseline was applied.
-func (c Check) Unjudged() Check {
+// WithoutBaseline returns the check as it was before any baseline was applied.
+func (c Check) WithoutBaseline() Check {
 	switch c.Outcome {
 	case KnownFailure:
 		c.Outcome = cmp.Or(c.Observed, Fail)
@@ -66,7 +66,14 @@ func (r *Report) Counts() Counts {
 // Status is the exit status that one check of the report calls for.
 func (r *Report) Status(c Check) int {
 	switch c.Outcome {
-	case Pass, KnownFailure, NeedsDocker:
+	case Pass, KnownFailure:
+		return StatusPass
+	case NeedsDocker:
+		// One call that the fakes lack would otherwise hide any bug in the check.
+		requiredFeature := func(name string) bool { return slices.Contains(r.Selection.RequireFeature, name) }
+		if len(c.Unmodelled) > 0 && (slices.Contains(r.Selection.Require, c.Area) || slices.ContainsFunc(c.Features, requiredFeature)) {
+			return StatusFail
+		}
 		return StatusPass
 	case Fail, Unsupported, UnexpectedPass:
 		return StatusFail
@@ -107,8 +114,9 @@ func (r *Report) Objections() []string {
 }
 
 func (r *Report) faults() []string {
-	// One shard of several knows neither its share nor what the others ran.
-	if shard := r.Selection.Shard; shard != nil && shard.Count > 1 {
+	// One shard of several knows neither its share nor what the others ran. A run
+	// that stopped at a failure has its verdict, unless a baseline took that away.
+	if shard := r.Selection.Shard; shard != nil && shard.Count > 1 || r.StoppedEarly && len(r.Failing()) > 0 {
 		return nil
 	}
 	var faults []string
@@ -128,7 +136,7 @@ func (r *Report) faults() []string {
 func (r *Report) unmetRequirements() []string {
 	var unmet []string
 	for _, area := range r.Selection.Require {
-		n := len(slices.DeleteFunc(r.Failing(), func(c Check) bool { return c.Area != area || c.Outcome != NotApplicable }))
+		n := count(r.Checks, func(c Check) bool { return c.Area == area && c.Outcome == NotApplicable && !c.Optional })
 		if !slices.Contains(r.Implementation.Areas, area) {
 			unmet = append(unmet, fmt.Sprintf("--require %s: the adapter does not declare this area", area))
 		} else if n > 0 {

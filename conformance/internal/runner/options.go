@@ -51,6 +51,8 @@ type Options struct {
 	Seed                int64
 	Image, WorkDir      string
 	Keep                bool
+	// FailFast ends the run at the first check that fails the gate.
+	FailFast bool
 	// Env holds NAME or NAME=VALUE.
 	Env          []string
 	TimeoutScale float64

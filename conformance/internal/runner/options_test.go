@@ -51,3 +51,37 @@ var _ = It("--env hides long values, the longest first", func() {
 	Expect(env).To(Equal(map[string]string{"SHORT": "1", "GIVEN": "secret", "INHERITED": "secret-and-more"}))
 	Expect(secrets).To(Equal([]string{"secret-and-more", "secret"}))
 })
+
+var _ = Describe("--only", func() {
+	chosen := func(glob string) ([]string, error) {
+		checks, err := Select(Options{Only: []string{glob}, Catalogue: []spec.Check{
+			{ID: "config.bridge.cwd.cli"}, {ID: "config.bridge.cwd.cli.file"}, {ID: "config.bridge.cwd_mount.cli"},
+		}})
+		return IDs(checks), err
+	}
+
+	DescribeTable("takes", func(glob string, want int) { Expect(chosen(glob)).To(HaveLen(want)) },
+		Entry("a prefix up to a dot", "config.bridge.cwd", 2),
+		Entry("a prefix with its dot", "config.bridge.", 3),
+		Entry("a whole id for that check alone", "config.bridge.cwd.cli", 1),
+	)
+
+	DescribeTable("suggests", func(glob, advice string) { Expect(chosen(glob)).Error().To(MatchError(HaveSuffix(advice))) },
+		Entry(nil, "config.brigde.*", "did you mean config.bridge?"),
+		Entry(nil, "config.bridge.cw", "did you mean config.bridge.cwd?"),
+		Entry(nil, "cwd_mount", "did you mean config.bridge.cwd_mount?"),
+		Entry(nil, "zebra", "a flag of its own"),
+	)
+})
+
+var _ = It("a failure's stderr leaves out what a passing check printed too", func() {
+	var r Run
+	results := []report.Check{
+		{Outcome: report.Fail, Stderr: "agent 1: 2026-05-28 13:45:01,002 started 3f2a91c07be4\nagent 2: exit status 137"},
+		{Outcome: report.Pass, Stderr: "2026-05-28 13:45:07,310 started 9c01d5e8a772\nexit status 0"},
+	}
+	for i, c := range results {
+		results[i].Stderr = r.chatter.sift(c)
+	}
+	Expect(r.Report(results).Checks).To(HaveExactElements(HaveField("Stderr", "agent 2: exit status 137"), HaveField("Stderr", "")))
+})

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 )
@@ -34,13 +36,13 @@ func Select(o Options) ([]spec.Check, error) {
 			return nil, fmt.Errorf("%q is no glob: %w", glob, err)
 		}
 		if len(matching(o.Catalogue, glob)) == 0 {
-			return nil, fmt.Errorf("%q matches no check, contract or area; hermes-conformance list shows them, and each needs a flag of its own", glob)
+			return nil, fmt.Errorf("%q matches no check, contract or area; %s", glob, suggest(glob, o.Catalogue))
 		}
 	}
+	only, skip := IDs(matching(o.Catalogue, o.Only...)), IDs(matching(o.Catalogue, o.Skip...))
 	chosen := slices.DeleteFunc(o.inScope(), func(c spec.Check) bool {
-		named := func(glob string) bool { return Matches(glob, c) }
 		return c.Level == spec.Hardened && o.Level == string(spec.Core) ||
-			len(o.Only) > 0 && !slices.ContainsFunc(o.Only, named) || slices.ContainsFunc(o.Skip, named)
+			len(o.Only) > 0 && !slices.Contains(only, c.ID) || slices.Contains(skip, c.ID)
 	})
 	if len(chosen) == 0 {
 		return nil, errors.New(cmp.Or(strings.Join(o.outOfScope(), "\n"),
@@ -49,8 +51,39 @@ func Select(o Options) ([]spec.Check, error) {
 	return chosen, nil
 }
 
-func matching(checks []spec.Check, glob string) []spec.Check {
-	return slices.DeleteFunc(slices.Clone(checks), func(c spec.Check) bool { return !Matches(glob, c) })
+// suggest names the id, or the beginning of one, that is nearest to a glob that matched nothing.
+func suggest(glob string, checks []spec.Check) string {
+	typed := strings.Trim(strings.ToLower(glob), "*.")
+	best, least := "", 1+len(typed)/3
+	for _, c := range checks {
+		parts := strings.Split(c.ID, ".")
+		for n := range parts {
+			name := strings.Join(parts[:n+1], ".")
+			if strings.HasSuffix(name, "."+typed) && least > 1 {
+				best, least = name, 1
+			} else if len(typed) < len(name)+least {
+				if distance := levenshtein.ComputeDistance(typed, name); distance < least {
+					best, least = name, distance
+				}
+			}
+		}
+	}
+	if best == "" || strings.ContainsAny(glob, ", ") {
+		return "hermes-conformance list shows them, and each needs a flag of its own"
+	}
+	return "did you mean " + best + "?"
+}
+
+// matching returns the checks that the globs name. One that names none may be the
+// beginning of ids, up to a dot. So a whole id still means that check alone.
+func matching(checks []spec.Check, globs ...string) (all []spec.Check) {
+	for _, glob := range globs {
+		if !slices.ContainsFunc(checks, func(c spec.Check) bool { return Matches(glob, c) }) {
+			glob = strings.TrimSuffix(glob, ".") + ".*"
+		}
+		all = append(all, slices.DeleteFunc(slices.Clone(checks), func(c spec.Check) bool { return !Matches(glob, c) })...)
+	}
+	return all
 }
 
 // inScope returns the checks of the revision and the edition.
@@ -63,12 +96,13 @@ func (o Options) inScope() []spec.Check {
 
 // outOfScope explains each --only that matches no check of the revision and the edition.
 func (o Options) outOfScope() (notices []string) {
-	inScope := o.inScope()
+	inScope := IDs(o.inScope())
 	for _, glob := range o.Only {
-		if len(matching(inScope, glob)) > 0 {
+		matched := matching(o.Catalogue, glob)
+		if slices.ContainsFunc(matched, func(c spec.Check) bool { return slices.Contains(inScope, c.ID) }) {
 			continue
 		}
-		c := matching(o.Catalogue, glob)[0]
+		c := matched[0]
 		notice := fmt.Sprintf("--only %s matches no check of the edition %s: %s holds %s", glob, o.Edition, c.ID, Editions(c))
 		if o.Revision > 0 && c.Since > o.Revision {
 			notice = fmt.Sprintf("--only %s matches no check of revision %d: %s came with revision %d", glob, o.Revision, c.ID, c.Since)

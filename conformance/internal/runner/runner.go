@@ -42,6 +42,7 @@ type Run struct {
 	handshake protocol.Handshake
 	workers   worker.Pool
 	numbers   atomic.Int64
+	chatter   chatter
 }
 
 // Step is one part of getting ready. Do says what it found.
@@ -91,7 +92,10 @@ func (r *Run) Prepare(ctx context.Context) error {
 	return nil
 }
 
-var errInterrupted = errors.New("interrupted")
+var (
+	errInterrupted = errors.New("interrupted")
+	errFailFast    = errors.New("a check failed")
+)
 
 // Steps returns what must succeed, in order, before the first check.
 func (r *Run) Steps() []Step {
@@ -232,6 +236,7 @@ func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
 	done.ID, done.Contract, done.Area, done.Level = c.ID, c.Contract, c.Area, string(c.Level)
 	done.Statement, done.Since, done.Features = c.Statement, c.Since, Features(c)
 	done.Until, done.Successor = c.Until, c.Successor
+	done.Stderr = r.chatter.sift(done)
 	done.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	if r.options.Rerun != nil && done.Outcome != report.Pass && !done.Outcome.Skipped() {
 		done.Rerun = r.options.Rerun(c.ID)
@@ -247,25 +252,39 @@ func (r *Run) All(ctx context.Context, progress func(report.Check)) (*report.Rep
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(r.options.Jobs)
 	for _, i := range startOrder(r.Checks, r.options.Seed) {
-		group.Go(func() (err error) {
-			if results[i], err = r.Check(ctx, r.Checks[i]); err == nil {
-				telling.Lock()
-				defer telling.Unlock()
-				progress(results[i])
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return errInterrupted
 			}
-			return err
+			c, err := r.Check(ctx, r.Checks[i])
+			if err != nil {
+				return err
+			}
+			telling.Lock()
+			defer telling.Unlock()
+			results[i] = c
+			progress(c)
+			if r.options.FailFast && r.Header.Status(c) != report.StatusPass {
+				return errFailFast
+			}
+			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
+	if err := group.Wait(); err != nil && !errors.Is(err, errFailFast) {
 		return nil, err
 	}
-	return r.Report(results), nil
+	done := r.Report(slices.DeleteFunc(results, func(c report.Check) bool { return c.ID == "" }))
+	done.StoppedEarly = len(done.Checks) < len(r.Checks)
+	return done, nil
 }
 
 // Report returns the report of these results.
 func (r *Run) Report(results []report.Check) *report.Report {
 	done := r.Header
 	done.Checks, done.Seconds = results, time.Since(done.Started).Round(time.Millisecond).Seconds()
+	for i, c := range results {
+		results[i].Stderr = r.chatter.sift(c)
+	}
 	done.Problems = r.baseline.Problems(&done, IDs(r.options.Catalogue))
 	return &done
 }

@@ -36,10 +36,11 @@ func judge(ran types.SpecReport, h *harness.Harness) Result {
 		c.Outcome, c.Reason = report.Error, broken.Error()
 	case len(unmodelled) > 0:
 		c.Outcome, c.Reason = report.NeedsDocker, "the fakes do not model: "+strings.Join(unmodelled, "; ")
+		c.Unmodelled = unmodelled
 	case lacking != nil:
 		c.Outcome, c.Reason = report.Unsupported, lacking.Error()
 	case ran.State == types.SpecStatePassed:
-		return Result{Check: report.Check{Outcome: report.Pass}}
+		return Result{Check: report.Check{Outcome: report.Pass, Stderr: h.Log()}}
 	case ran.State == types.SpecStateFailed:
 		c.Outcome = report.Fail
 		c.Expected, c.Got = spec.ParseFailure(ran.Failure.Message)
