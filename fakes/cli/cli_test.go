@@ -120,6 +120,8 @@ var _ = DescribeTable("podman",
 	Entry(nil, `ps --format {{.Label~"k"}}`, 125, "", "can't evaluate field Label"),
 	Entry(nil, "inspect -f {{.State.FinishedAt}},{{json~.State.FinishedAt}} up", 0, `0001-01-01 00:00:00 \+0000 UTC,"0001-01-01T00:00:00Z"\n`, ""),
 	Entry(nil, "inspect -f {{.Name}} none up", 125, "up\n", `Error: inspecting object: no such object: "none"`),
+	Entry(nil, "inspect -f {{len~.Id}},{{len~.ID}},{{.ImageName}},{{.HostConfig.NanoCpus}} up", 0, "64,64,debian,0\n", ""),
+	Entry(nil, "inspect -f {{len~.Id}},{{.RepoTags}} debian", 0, `64,\[debian:latest\]\n`, ""),
 	Entry(nil, "info -f {{.Driver}}", 125, "", "can't evaluate field Driver"),
 	Entry(nil, "info -f {{.Store.GraphDriverName}}", 0, "vfs\n", ""),
 	Entry(nil, "stop none", 125, "", `no container with name or ID "none"`),
@@ -142,7 +144,6 @@ var _ = Describe("the CLI", func() {
 		Entry(nil, "--context other ps", "docker --context"),
 		Entry(nil, "run -dp 80:80 debian", "docker run -p"),
 		Entry(nil, "run --device=/dev/null debian", "docker run --device"),
-		Entry(nil, "create --mount dst=/a,volume-nocopy debian", "docker create --mount volume-nocopy"),
 		Entry(nil, "info -f {{.Plugins}}", "docker info --format {{.Plugins}}"),
 		Entry(nil, "ps -f health=none", "the filter health"),
 	)
@@ -166,10 +167,23 @@ var _ = Describe("the CLI", func() {
 		Entry(nil, "-v /a:/b:ro -v /c", ".HostConfig.Binds", `["/a:/b:ro"]`),
 		Entry(nil, "--mount type=tmpfs,dst=/t,tmpfs-size=1k", ".HostConfig.Mounts", `[{"Type":"tmpfs","Target":"/t","TmpfsOptions":{"SizeBytes":1024}}]`),
 		Entry(nil, "--add-host a=::1", ".HostConfig.ExtraHosts", `["a:::1"]`),
-		Entry(nil, "--gpus all", ".HostConfig.DeviceRequests", `[{"Driver":"","Count":-1,"DeviceIDs":null,"Capabilities":[["gpu"]]}]`),
+		Entry(nil, "--gpus all", ".HostConfig.DeviceRequests", `[{"Driver":"","Count":-1,"DeviceIDs":null,"Capabilities":[["gpu"]],"Options":{}}]`),
 		Entry(nil, "--ulimit nofile=1:2", ".HostConfig.Ulimits", `[{"Name":"nofile","Soft":1,"Hard":2}]`),
 		Entry(nil, "--restart on-failure:2", ".HostConfig.RestartPolicy", `{"Name":"on-failure","MaximumRetryCount":2}`),
 	)
+
+	It("starts relative paths from its own folder, not from that of the process", func(ctx SpecContext) {
+		s.Dir = GinkgoT().TempDir()
+		Expect(s.run(ctx, "create --name box --mount type=bind,src=.,dst=/a -v ./b:/b debian").Status).To(BeZero())
+		Expect(s.run(ctx, "inspect box -f {{range~.Mounts}}{{.Source}},{{end}}").Stdout).To(Equal(s.Dir + "/b," + s.Dir + ",\n"))
+	})
+
+	It("takes an image by its id", func(ctx SpecContext) {
+		id := strings.TrimSpace(s.run(ctx, "image inspect -f {{.Id}} debian").Stdout)
+		for _, name := range []string{id, strings.TrimPrefix(id, "sha256:"), id[len("sha256:"):][:12]} {
+			Expect(s.run(ctx, "create "+name)).To(gives(0, "[0-9a-f]{64}\n", ""))
+		}
+	})
 
 	DescribeTable("prints a FinishedAt as Podman would", func(ctx SpecContext, given, want string) {
 		s.Podman = true

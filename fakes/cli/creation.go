@@ -4,19 +4,24 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/docker/go-units"
+	"github.com/docker/cli/opts"
+	"github.com/moby/moby/api/types/container"
 	"github.com/spf13/pflag"
-
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
 )
+
+type createRequest struct {
+	container.Config
+	HostConfig container.HostConfig
+}
 
 // A creation collects the flags that run and create share.
 type creation struct {
-	api.Create
+	createRequest
 	name, platform, pull string
 	detach, quiet        bool
 
@@ -25,10 +30,12 @@ type creation struct {
 	labels, labelFiles                []string
 	volumes, networks, storageOptions []string
 	restart                           string
+	ulimits                           *opts.UlimitOpt
+	gpus                              opts.GpuOpts
 }
 
 func (s *session) creationFlags(flags *pflag.FlagSet) *creation {
-	c := &creation{session: s, environment: s.envFlags(flags)}
+	c := &creation{session: s, environment: s.envFlags(flags), ulimits: opts.NewUlimitOpt(nil)}
 	flags.SetInterspersed(false)
 	flags.StringVar(&c.name, "name", "", "")
 	flags.StringVar(&c.platform, "platform", "", "")
@@ -53,9 +60,9 @@ func (c *creation) processFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&h.ContainerIDFile, "cidfile", "", "")
 	flags.StringVar(&h.LogConfig.Type, "log-driver", "", "")
 	flags.StringArrayVar(&c.labelFiles, "label-file", nil, "")
-	flags.FuncP("label", "l", "", appendTo(&c.labels, checkLabel))
+	flags.FuncP("label", "l", "", appendTo(&c.labels, opts.ValidateLabel))
 	flags.Func("log-opt", "", putIn(&h.LogConfig.Config, "="))
-	flags.Func("entrypoint", "", setTo(&c.Entrypoint, func(text string) (api.Words, error) { return api.Words{text}, nil }))
+	flags.Func("entrypoint", "", setTo(&c.Entrypoint, func(text string) ([]string, error) { return []string{text}, nil }))
 	flags.Func("stop-timeout", "", setTo(&c.StopTimeout, optional(strconv.Atoi)))
 	flags.BoolFunc("init", "", setTo(&h.Init, optional(strconv.ParseBool)))
 }
@@ -67,36 +74,36 @@ func (c *creation) limitFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&h.CpusetCpus, "cpuset-cpus", "", "")
 	flags.IntVar(&h.OomScoreAdj, "oom-score-adj", 0, "")
 	flags.StringArrayVar(&c.storageOptions, "storage-opt", nil, "")
-	flags.Func("cpus", "", setTo(&h.NanoCPUs, parseCPUs))
-	flags.FuncP("memory", "m", "", setTo(&h.Memory, units.RAMInBytes))
-	flags.Func("memory-reservation", "", setTo(&h.MemoryReservation, units.RAMInBytes))
-	flags.Func("memory-swap", "", setTo(&h.MemorySwap, parseSwap))
-	flags.Func("shm-size", "", setTo(&h.ShmSize, units.RAMInBytes))
-	flags.Func("ulimit", "", c.addUlimit)
-	flags.Func("gpus", "", appendTo(&h.DeviceRequests, c.session.parseGPUs))
+	flags.Var((*opts.NanoCPUs)(&h.NanoCPUs), "cpus", "")
+	flags.VarP((*opts.MemBytes)(&h.Memory), "memory", "m", "")
+	flags.Var((*opts.MemBytes)(&h.MemoryReservation), "memory-reservation", "")
+	flags.Var((*opts.MemSwapBytes)(&h.MemorySwap), "memory-swap", "")
+	flags.Var((*opts.MemBytes)(&h.ShmSize), "shm-size", "")
+	flags.Var(c.ulimits, "ulimit", "")
+	flags.Var(&c.gpus, "gpus", "")
 }
 
 func (c *creation) isolationFlags(flags *pflag.FlagSet) {
 	h := &c.HostConfig
 	flags.BoolVar(&h.Privileged, "privileged", false, "")
 	flags.BoolVar(&h.ReadonlyRootfs, "read-only", false, "")
-	flags.StringArrayVar((*[]string)(&h.CapAdd), "cap-add", nil, "")
-	flags.StringArrayVar((*[]string)(&h.CapDrop), "cap-drop", nil, "")
+	flags.StringArrayVar(&h.CapAdd, "cap-add", nil, "")
+	flags.StringArrayVar(&h.CapDrop, "cap-drop", nil, "")
 	flags.StringArrayVar(&h.SecurityOpt, "security-opt", nil, "")
 	flags.StringArrayVar(&h.GroupAdd, "group-add", nil, "")
-	flags.StringVar(&h.CgroupnsMode, "cgroupns", "", "")
-	flags.StringVar(&h.IpcMode, "ipc", "", "")
-	flags.StringVar(&h.PidMode, "pid", "", "")
-	flags.StringVar(&h.UsernsMode, "userns", "", "")
+	flags.StringVar((*string)(&h.CgroupnsMode), "cgroupns", "", "")
+	flags.StringVar((*string)(&h.IpcMode), "ipc", "", "")
+	flags.StringVar((*string)(&h.PidMode), "pid", "", "")
+	flags.StringVar((*string)(&h.UsernsMode), "userns", "", "")
 	flags.StringVar(&h.Runtime, "runtime", "", "")
 	flags.Func("sysctl", "", putIn(&h.Sysctls, "="))
 	flags.StringArrayVarP(&c.volumes, "volume", "v", nil, "")
 	flags.Func("mount", "", appendTo(&h.Mounts, c.session.parseMount))
 	flags.Func("tmpfs", "", putIn(&h.Tmpfs, ":"))
-	flags.Func("network", "", appendTo(&c.networks, asIs))
-	flags.Func("net", "", appendTo(&c.networks, asIs))
-	flags.Func("add-host", "", appendTo(&h.ExtraHosts, parseHost))
-	flags.Func("dns", "", appendTo(&h.DNS, checkIP))
+	flags.Var(opts.NewListOptsRef(&c.networks, nil), "network", "")
+	flags.Var(opts.NewListOptsRef(&c.networks, nil), "net", "")
+	flags.Func("add-host", "", appendTo(&h.ExtraHosts, opts.ValidateExtraHost))
+	flags.Func("dns", "", appendTo(&h.DNS, parseDNS))
 }
 
 // finish completes the request from the operands and from the flags that name
@@ -114,6 +121,7 @@ func (c *creation) finish(operands []string) (err error) {
 	c.StdinOnce = c.AttachStdin
 	h := &c.HostConfig
 	h.CapAdd, h.CapDrop = normalizeCapabilities(h.CapAdd), normalizeCapabilities(h.CapDrop)
+	h.Ulimits, h.DeviceRequests = c.ulimits.GetList(), c.gpus.Value()
 	if c.Env, err = c.environment(); err != nil {
 		return err
 	}
@@ -121,36 +129,26 @@ func (c *creation) finish(operands []string) (err error) {
 }
 
 func (c *creation) finishLabels() error {
-	labels, err := c.session.readPairs(c.labelFiles, func(string) (string, bool) { return "", false })
-	c.Labels = map[string]string{}
-	for _, label := range append(labels, c.labels...) {
-		key, value, _ := strings.Cut(label, "=")
-		c.Labels[key] = value
-	}
+	labels, err := c.session.readPairs(c.labelFiles, nil)
+	c.Labels = opts.ConvertKVStringsToMap(append(labels, c.labels...))
 	return err
 }
 
 func (c *creation) finishNetwork() error {
-	c.HostConfig.NetworkMode = cmp.Or(append(c.networks, "default")...)
-	if len(c.networks) > 1 || strings.Contains(c.HostConfig.NetworkMode, "=") {
+	network := cmp.Or(append(c.networks, "default")...)
+	c.HostConfig.NetworkMode = container.NetworkMode(network)
+	if len(c.networks) > 1 || strings.Contains(network, "=") {
 		return c.session.unmodelled(c.session.name + " --network with options or more than once")
 	}
 	return nil
 }
 
 func (c *creation) finishRestart() (err error) {
-	policy := &c.HostConfig.RestartPolicy
-	name, count, hasCount := strings.Cut(c.restart, ":")
-	policy.Name = name
-	if hasCount {
-		if policy.MaximumRetryCount, err = strconv.Atoi(count); err != nil {
-			return errors.New("invalid restart policy format: maximum retry count must be an integer")
-		}
-	}
-	if c.HostConfig.AutoRemove && name != "no" && name != "" {
+	h := &c.HostConfig
+	if h.RestartPolicy, err = opts.ParseRestartPolicy(c.restart); h.AutoRemove && !h.RestartPolicy.IsNone() {
 		return errors.New("conflicting options: cannot specify both --restart and --rm")
 	}
-	return nil
+	return err
 }
 
 func (c *creation) finishSecurity() error {
@@ -176,24 +174,6 @@ func (c *creation) finishStorage() error {
 	return nil
 }
 
-func (c *creation) addUlimit(text string) error {
-	limit, err := units.ParseUlimit(text)
-	if err != nil {
-		return err
-	}
-	limits := slices.DeleteFunc(c.HostConfig.Ulimits, func(u api.Ulimit) bool { return u.Name == limit.Name })
-	limits = append(limits, api.Ulimit(*limit))
-	slices.SortFunc(limits, func(a, b api.Ulimit) int { return cmp.Compare(a.Name, b.Name) })
-	c.HostConfig.Ulimits = limits
-	return nil
-}
-
-func normalizeCapabilities(names api.Words) api.Words {
-	for i, name := range names {
-		if names[i] = strings.ToUpper(name); names[i] != "ALL" {
-			names[i] = "CAP_" + strings.TrimPrefix(names[i], "CAP_")
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+func normalizeCapabilities(names []string) []string {
+	return slices.Sorted(maps.Keys(opts.CapabilitiesMap(names)))
 }

@@ -2,21 +2,25 @@ package cli
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"syscall"
 
+	"github.com/moby/moby/api/pkg/stdcopy"
+	"github.com/moby/moby/api/types/container"
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
-
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
 )
 
+type execRequest struct {
+	container.ExecCreateRequest
+	Detach bool
+}
+
 func (s *session) exec(flags *pflag.FlagSet) action {
-	var x api.Exec
+	var x execRequest
 	flags.SetInterspersed(false)
 	flags.BoolVarP(&x.AttachStdin, "interactive", "i", false, "")
 	flags.BoolVarP(&x.Tty, "tty", "t", false, "")
@@ -42,7 +46,7 @@ func (s *session) exec(flags *pflag.FlagSet) action {
 	}
 }
 
-func (s *session) runExec(ctx context.Context, ref string, x api.Exec) error {
+func (s *session) runExec(ctx context.Context, ref string, x execRequest) error {
 	var made struct{ ID string }
 	if err := s.do(ctx, post(containerPath(ref, "/exec"), nil, x), &made); err != nil {
 		return err
@@ -110,33 +114,9 @@ func (s *session) relay(ctx context.Context, stream io.ReadWriteCloser, stdin, t
 		_, err := io.Copy(s.Stdout, stream)
 		return err
 	}
-	return demultiplex(stream, s.Stdout, s.Stderr)
-}
-
-// demultiplex splits frames of a stream number, three zeros, a length and that many bytes.
-func demultiplex(stream io.Reader, stdout, stderr io.Writer) error {
-	var header [8]byte
-	buffer := make([]byte, 32<<10)
-	for {
-		// The daemon resets the connection when a command ends with input unread.
-		if _, err := io.ReadFull(stream, header[:]); errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		out := stdout
-		switch header[0] {
-		case 0, 1:
-		case 2:
-			out = stderr
-		default:
-			return fmt.Errorf("unrecognized stream in the output: %d", header[0])
-		}
-		size := int64(binary.BigEndian.Uint32(header[4:]))
-		if n, err := io.CopyBuffer(struct{ io.Writer }{out}, io.LimitReader(stream, size), buffer); err != nil {
-			return err
-		} else if n < size {
-			return io.ErrUnexpectedEOF
-		}
+	// The daemon resets the connection when a command ends with input unread.
+	if _, err := stdcopy.StdCopy(s.Stdout, s.Stderr, stream); !errors.Is(err, syscall.ECONNRESET) {
+		return err
 	}
+	return nil
 }

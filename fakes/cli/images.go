@@ -1,26 +1,20 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"strings"
-	"time"
 
-	"github.com/docker/go-units"
+	"github.com/distribution/reference"
+	"github.com/docker/cli/cli/command/formatter"
+	"github.com/moby/moby/api/types/image"
 	"github.com/spf13/pflag"
-
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
 )
-
-const (
-	imagesTable   = `table {{.Repository}}\t{{.Tag}}\t{{.ID}}\t{{.CreatedSince}}\t{{.Size}}`
-	imagesColumns = "ID=IMAGE ID,Repository,Tag,CreatedSince=CREATED,CreatedAt=CREATED AT,Size"
-)
-
-type imageRow struct{ CreatedAt, CreatedSince, ID, Repository, Size, Tag string }
 
 func (s *session) images(flags *pflag.FlagSet) action {
 	o := listFlags(flags)
@@ -28,32 +22,15 @@ func (s *session) images(flags *pflag.FlagSet) action {
 		if strings.Contains(o.format, ".Digest") || (s.Podman && strings.Contains(o.format, "json")) {
 			return s.unmodelled("images --format " + o.format)
 		}
-		l, err := o.listing(imagesTable)
 		for _, pattern := range patterns {
-			err = errors.Join(err, o.addFilter("reference="+pattern))
+			o.filters.Value().Add("reference", pattern)
 		}
-		if err != nil {
-			return err
-		}
-		var images []api.ImageSummary
+		var images []image.Summary
 		if err := s.do(ctx, o.call("/images/json"), &images); err != nil {
 			return err
 		}
-		var rows []any
-		for _, img := range images {
-			if len(img.RepoTags) == 0 {
-				img.RepoTags = []string{"<none>:<none>"}
-			}
-			for _, name := range img.RepoTags {
-				colon := max(0, strings.LastIndexByte(name, ':'))
-				rows = append(rows, imageRow{
-					ID: shortID(img.ID, o.whole), Repository: name[:colon], Tag: strings.TrimPrefix(name[colon:], ":"),
-					CreatedAt: time.Unix(img.Created, 0).String(), CreatedSince: ago(img.Created),
-					Size: units.HumanSizeWithPrecision(float64(img.Size), 3),
-				})
-			}
-		}
-		return l.print(s.Stdout, newHeading(imagesColumns), rows)
+		format := formatter.NewImageFormat(cmp.Or(o.format, "table"), o.quiet, false)
+		return formatter.ImageWrite(formatter.ImageContext{Context: s.listing(format, o)}, images)
 	}
 }
 
@@ -61,7 +38,7 @@ func (s *session) pull(flags *pflag.FlagSet) action {
 	quiet := flags.BoolP("quiet", "q", false, "")
 	platform := flags.String("platform", "", "")
 	return func(ctx context.Context, operands []string) error {
-		ref, err := api.ParseReference(operands[0])
+		ref, err := reference.ParseDockerRef(operands[0])
 		if err != nil {
 			return err
 		}
@@ -69,18 +46,19 @@ func (s *session) pull(flags *pflag.FlagSet) action {
 		if *quiet || s.Podman {
 			progress = io.Discard
 		}
-		if !strings.HasSuffix(operands[0], ref.Suffix()) {
+		if !strings.ContainsAny(path.Base(operands[0]), ":@") {
 			_, _ = fmt.Fprintln(progress, "Using default tag: latest")
 		}
 		if err := s.pullImage(ctx, ref, *platform, progress); err != nil {
 			return err
 		}
-		return s.print(ref.Name + ref.Suffix())
+		return s.print(ref)
 	}
 }
 
-func (s *session) pullImage(ctx context.Context, ref api.Reference, platform string, progress io.Writer) error {
-	resp, err := s.open(ctx, post("/images/create", params("fromImage", ref.Name, "tag", ref.Tag, "platform", platform), nil))
+func (s *session) pullImage(ctx context.Context, ref reference.Named, platform string, progress io.Writer) error {
+	tag := strings.TrimLeft(strings.TrimPrefix(ref.String(), ref.Name()), ":@")
+	resp, err := s.open(ctx, post("/images/create", params("fromImage", ref.Name(), "tag", tag, "platform", platform), nil))
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/docker/cli/templates"
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/image"
 	"github.com/spf13/pflag"
 )
 
@@ -26,9 +29,9 @@ func inspector(kind string) func(*session, *pflag.FlagSet) action {
 			if s.Podman && *format == "json" {
 				*format = ""
 			} else if s.Podman {
-				*format = unescape(*format)
+				*format = strings.NewReplacer(`\t`, "\t", `\n`, "\n").Replace(*format)
 			}
-			t, err := parseTemplate(*format)
+			t, err := templates.Parse(*format)
 			if err != nil {
 				return s.templateError(err)
 			}
@@ -75,10 +78,9 @@ func (s *session) printInspected(found []json.RawMessage, format string, t *temp
 	}
 	switch format {
 	case "":
-		return s.printIndented(found)
+		return s.printJSON(found, "    ")
 	case "json":
-		line, err := toJSON(found)
-		return errors.Join(err, s.print(line))
+		return s.printJSON(found, "")
 	}
 	var errs []error
 	var lines []string
@@ -95,23 +97,27 @@ func (s *session) printInspected(found []json.RawMessage, format string, t *temp
 // render tries a template as the real command does: on its Go types, and
 // failing that on the plain JSON.
 func render(t *template.Template, document []byte) (string, error) {
-	var plain map[string]any
+	var plain object
 	if err := decode(document, &plain); err != nil {
 		return "", err
 	}
-	if line, err := executeTyped(t, typed("", plain)); err == nil {
-		return line, nil
+	var typed any = new(image.InspectResponse)
+	if plain["State"] != nil {
+		typed = new(container.InspectResponse)
+	}
+	if decode(document, typed) == nil {
+		if line, err := execute(t, typed, "default"); err == nil {
+			return line, nil
+		}
 	}
 	return execute(t, plain, "error")
 }
 
-// executeTyped refuses an unknown field, as a struct would, but not an absent label.
-func executeTyped(t *template.Template, value any) (string, error) {
-	line, err := execute(t, value, "error")
-	if err != nil && strings.Contains(err.Error(), ".Labels.") {
-		return execute(t, value, "default")
-	}
-	return line, err
+func (s *session) printJSON(value any, indent string) error {
+	e := json.NewEncoder(s.Stdout)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", indent)
+	return e.Encode(value)
 }
 
 func execute(t *template.Template, value any, missingKey string) (string, error) {

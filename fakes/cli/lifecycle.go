@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/moby/moby/api/types/container"
 	"github.com/spf13/pflag"
 )
 
@@ -154,17 +155,14 @@ func (s *session) waitOne(ctx context.Context, ref string) error {
 
 // exitCode reads the answer to a wait.
 func exitCode(body io.Reader) (int, error) {
-	var result struct {
-		StatusCode int
-		Error      *struct{ Message string }
-	}
+	var result container.WaitResponse
 	if err := json.NewDecoder(body).Decode(&result); err != nil {
 		return 0, fmt.Errorf("error waiting for container: %w", err)
 	}
 	if result.Error != nil {
 		return 0, fmt.Errorf("error waiting for container: %s", result.Error.Message)
 	}
-	return result.StatusCode, nil
+	return int(result.StatusCode), nil
 }
 
 // params builds a query from names and values, without the empty ones.

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"text/template"
 	"time"
+
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/image"
 )
 
 const (
@@ -81,19 +84,18 @@ func podmanNotInspected(kind, ref string) error {
 }
 
 func (s *session) printPodmanInspected(found []json.RawMessage, format string, t *template.Template) error {
-	records := []record{}
-	for _, document := range found {
-		var plain object
-		if err := decode(document, &plain); err != nil {
+	records := make([]any, len(found))
+	for i, document := range found {
+		var err error
+		if records[i], err = podmanRecord(document); err != nil {
 			return err
 		}
-		records = append(records, podmanRecord(plain))
 	}
 	if format == "" {
-		return s.printIndented(records)
+		return s.printJSON(records, "    ")
 	}
 	for _, r := range records {
-		line, err := executeTyped(t, r)
+		line, err := execute(t, r, "default")
 		if err != nil {
 			return fmt.Errorf("inspecting object: printing inspect output: %w", err)
 		}
@@ -104,30 +106,54 @@ func (s *session) printPodmanInspected(found []json.RawMessage, format string, t
 	return nil
 }
 
-// podmanRecord has times as Go values, so that a template prints them in Go's
-// layout. A value that is no date stays as it came.
-func podmanRecord(plain object) record {
-	r := newRecord(plain)
-	state, _ := r["State"].(record)
-	config, _ := r["Config"].(record)
-	host, _ := r["HostConfig"].(record)
-	for key, fields := range map[string]record{"Created": r, "StartedAt": state, "FinishedAt": state} {
-		text, _ := fields[key].(string)
-		if at, err := time.Parse(time.RFC3339Nano, text); err == nil {
-			fields[key] = at
+// podmanContainer and podmanImage are Docker's descriptions, with the fields that Podman spells or types otherwise.
+type podmanContainer struct {
+	container.InspectResponse
+	podmanID
+	ImageName string
+	Created   podmanTime
+	State     *struct {
+		container.State
+		StartedAt, FinishedAt podmanTime
+	}
+	HostConfig struct {
+		container.HostConfig
+		NanoCpus, CpuShares int64 //nolint:revive // Podman's names, which templates use.
+	}
+}
+
+type podmanImage struct {
+	image.InspectResponse
+	podmanID
+	Created podmanTime
+}
+
+type podmanID struct {
+	Id string `json:"-"` //nolint:revive // Podman's templates take it beside ID.
+}
+
+func podmanRecord(document []byte) (any, error) {
+	var c podmanContainer
+	if err := decode(document, &c); err != nil || c.State != nil {
+		c.Id, c.Name, c.Image = c.ID, strings.TrimPrefix(c.Name, "/"), strings.TrimPrefix(c.Image, "sha256:")
+		if c.State != nil && c.Config != nil {
+			c.ImageName, c.State.Running = c.Config.Image, c.State.Status == container.StateRunning
 		}
+		return c, err
 	}
-	for key, prefix := range map[string]string{"Name": "/", "Image": "sha256:", "ID": "sha256:"} {
-		if text, ok := r[key].(string); ok {
-			r[key] = strings.TrimPrefix(text, prefix)
-		}
+	var i podmanImage
+	err := decode(document, &i)
+	i.ID = strings.TrimPrefix(i.ID, "sha256:")
+	i.Id = i.ID
+	return i, err
+}
+
+// A podmanTime prints in Go's layout. A value that is no date stays as it came.
+type podmanTime string
+
+func (t podmanTime) String() string {
+	if at, err := time.Parse(time.RFC3339Nano, string(t)); err == nil {
+		return at.String()
 	}
-	r["Id"] = r["ID"]
-	if state != nil {
-		r["ImageName"] = config["Image"]
-		state["Running"] = state["Status"] == "running"
-	}
-	move(host, "NanoCPUs", "NanoCpus")
-	move(host, "CPUShares", "CpuShares")
-	return r
+	return string(t)
 }

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
+	"github.com/docker/cli/cli/command/formatter"
+	"github.com/docker/go-units"
+	"github.com/moby/moby/api/types/container"
 )
 
 // podmanEntry is a container in the JSON form of Podman's ps.
@@ -30,16 +33,13 @@ type podmanEntry struct {
 
 // podmanRow is what a template sees: State is prose, and there is no Label function.
 type podmanRow struct {
+	formatter.SubContext `json:"-"`
 	podmanEntry
 	Command, CreatedAt, ID, Names, Ports, RunningFor, State string
 }
 
 func (s *session) podmanPS(ctx context.Context, list call, o *listOptions) error {
-	l, err := o.listing(psTable)
-	if err != nil {
-		return err
-	}
-	var containers []api.Summary
+	var containers []container.Summary
 	if err := s.do(ctx, list, &containers); err != nil {
 		return err
 	}
@@ -47,8 +47,8 @@ func (s *session) podmanPS(ctx context.Context, list call, o *listOptions) error
 	detailed := asJSON || slices.ContainsFunc([]string{".Exit", ".StartedAt", ".AutoRemove"}, func(field string) bool {
 		return strings.Contains(o.format, field)
 	})
-	showPaused := o.all || list.query.Has("limit") || o.filters["status"] != nil
-	entries, rows := []podmanEntry{}, []any{}
+	showPaused := o.all || list.query.Has("limit") || o.filters.Value()["status"] != nil
+	entries, rows := []podmanEntry{}, []podmanRow{}
 	for _, c := range slices.Backward(containers) {
 		if c.State == "paused" && !showPaused {
 			continue
@@ -61,22 +61,32 @@ func (s *session) podmanPS(ctx context.Context, list call, o *listOptions) error
 				return err
 			}
 		}
+		if !o.whole {
+			c.ID = formatter.TruncateID(c.ID)
+		}
 		entries = append(entries, e)
 		rows = append(rows, podmanRow{
-			podmanEntry: e, ID: shortID(c.ID, o.whole), Names: strings.Join(e.Names, ","), State: e.Status,
+			podmanEntry: e, ID: c.ID, Names: strings.Join(e.Names, ","), State: e.Status,
 			Command: c.Command, CreatedAt: time.Unix(c.Created, 0).String(), RunningFor: e.CreatedAt,
 		})
 	}
 	if asJSON {
-		return s.printIndented(entries)
+		return s.printJSON(entries, "    ")
 	}
-	return l.print(s.Stdout, newHeading(psColumns), rows)
+	listing := s.listing(formatter.NewContainerFormat(o.format, o.quiet && o.format == "", false), o)
+	return listing.Write(formatter.NewContainerContext(), func(write func(formatter.SubContext) error) (err error) {
+		for _, row := range rows {
+			err = cmp.Or(err, write(row))
+		}
+		return err
+	})
 }
 
-func newPodmanEntry(c api.Summary) podmanEntry {
+func newPodmanEntry(c container.Summary) podmanEntry {
 	e := podmanEntry{
-		ID: c.ID, Names: names(c), Image: c.Image, ImageID: strings.TrimPrefix(c.ImageID, "sha256:"), Labels: c.Labels,
-		Created: c.Created, CreatedAt: ago(c.Created), State: c.State, Status: c.Status, Exited: c.State == "exited",
+		ID: c.ID, Names: formatter.StripNamePrefix(c.Names), Image: c.Image, ImageID: strings.TrimPrefix(c.ImageID, "sha256:"), Labels: c.Labels,
+		Created: c.Created, CreatedAt: units.HumanDuration(time.Since(time.Unix(c.Created, 0))) + " ago",
+		State: string(c.State), Status: c.Status, Exited: c.State == "exited",
 	}
 	switch c.State {
 	case "running":
@@ -91,7 +101,7 @@ func newPodmanEntry(c api.Summary) podmanEntry {
 func (s *session) addDetails(ctx context.Context, e *podmanEntry) error {
 	var c struct {
 		HostConfig struct{ AutoRemove bool }
-		Config     api.Config
+		Config     container.Config
 		State      struct {
 			ExitCode              int
 			StartedAt, FinishedAt string

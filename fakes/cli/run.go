@@ -9,9 +9,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/distribution/reference"
+	"github.com/moby/moby/api/types/container"
 	"github.com/spf13/pflag"
-
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
 )
 
 func (s *session) create(flags *pflag.FlagSet) action {
@@ -43,7 +43,7 @@ func (s *session) run(flags *pflag.FlagSet) action {
 			return s.runError(err)
 		}
 		if !c.detach {
-			return s.runAttached(ctx, id, c.Create)
+			return s.runAttached(ctx, id, c.createRequest)
 		}
 		if !s.Podman {
 			_ = s.print(id)
@@ -58,7 +58,7 @@ func (s *session) run(flags *pflag.FlagSet) action {
 	}
 }
 
-func (s *session) runAttached(ctx context.Context, id string, spec api.Create) error {
+func (s *session) runAttached(ctx context.Context, id string, spec createRequest) error {
 	query := params("stream", "1", "stdout", "1", "stderr", "1", "stdin", one(spec.AttachStdin))
 	stream, err := s.upgrade(ctx, post(containerPath(id, "/attach"), query, nil))
 	if err != nil {
@@ -107,13 +107,12 @@ func (s *session) withHelp(err error) error {
 }
 
 func (s *session) createContainer(ctx context.Context, c *creation) (string, error) {
-	ref, err := api.ParseReference(c.Image)
-	if err != nil {
+	if _, err := reference.ParseAnyReference(c.Image); err != nil {
 		return "", err
 	}
 	path := c.HostConfig.ContainerIDFile
 	if path == "" {
-		return s.pullAndCreate(ctx, c, ref)
+		return s.pullAndCreate(ctx, c)
 	}
 	file, err := os.OpenFile(s.path(path), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
@@ -121,7 +120,7 @@ func (s *session) createContainer(ctx context.Context, c *creation) (string, err
 	} else if err != nil {
 		return "", fmt.Errorf("failed to create the container ID file: %w", err)
 	}
-	id, err := s.pullAndCreate(ctx, c, ref)
+	id, err := s.pullAndCreate(ctx, c)
 	if err != nil {
 		return "", errors.Join(err, file.Close(), os.Remove(file.Name()))
 	}
@@ -129,24 +128,22 @@ func (s *session) createContainer(ctx context.Context, c *creation) (string, err
 	return id, errors.Join(err, file.Close())
 }
 
-func (s *session) pullAndCreate(ctx context.Context, c *creation, ref api.Reference) (string, error) {
+func (s *session) pullAndCreate(ctx context.Context, c *creation) (string, error) {
+	ref, _ := reference.ParseDockerRef(c.Image) // An image's id gives nil, and cannot be pulled.
 	progress := s.Stderr
 	if c.quiet {
 		progress = io.Discard
 	}
-	if c.pull == "always" {
+	if c.pull == "always" && ref != nil {
 		if err := s.pullImage(ctx, ref, c.platform, progress); err != nil {
 			return "", err
 		}
 	}
-	var made struct {
-		ID       string
-		Warnings []string
-	}
-	create := post("/containers/create", params("name", c.name, "platform", c.platform), c.Create)
+	var made container.CreateResponse
+	create := post("/containers/create", params("name", c.name, "platform", c.platform), c.createRequest)
 	err := s.do(ctx, create, &made)
-	if notFound(err) && c.pull == "missing" {
-		_, _ = fmt.Fprintf(progress, s.dialect("Unable to find image '%s' locally\n", "Trying to pull %s...\n"), ref)
+	if notFound(err) && c.pull == "missing" && ref != nil {
+		_, _ = fmt.Fprintf(progress, s.dialect("Unable to find image '%s' locally\n", "Trying to pull %s...\n"), reference.FamiliarString(ref))
 		if err = s.pullImage(ctx, ref, c.platform, progress); err == nil {
 			err = s.do(ctx, create, &made)
 		}

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"runtime"
 	"strings"
 
+	"github.com/docker/cli/cli/command/formatter"
+	"github.com/docker/cli/templates"
 	"github.com/spf13/pflag"
 
 	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
@@ -91,7 +94,9 @@ func (s *session) info(flags *pflag.FlagSet) action {
 		}
 		if !s.Podman {
 			for key, value := range info {
-				info[key] = typed(key, value)
+				if number, ok := value.(json.Number); ok {
+					info[key], _ = number.Int64() // So that a template can compare it.
+				}
 			}
 			return s.printReport(*format, info)
 		}
@@ -117,7 +122,10 @@ type podmanInfo struct {
 
 // printReport takes a field that it lacks for one that the real report may have.
 func (s *session) printReport(format string, report any) error {
-	t, err := parseTemplate(format)
+	if format == "json" {
+		format = formatter.JSONFormat
+	}
+	t, err := templates.Parse(format)
 	if err != nil {
 		return s.templateError(err)
 	}

@@ -1,17 +1,16 @@
 package cli
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"math/big"
 	"net/netip"
-	"strconv"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/docker/go-units"
-
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
+	"github.com/docker/cli/opts"
+	"github.com/moby/moby/api/types/mount"
 )
 
 // setTo, appendTo and putIn say where a flag's value goes.
@@ -49,91 +48,60 @@ func optional[T any](parse func(string) (T, error)) func(string) (*T, error) {
 	}
 }
 
-func asIs(text string) (string, error) { return text, nil }
-
-func checkLabel(text string) (string, error) {
-	key, _, _ := strings.Cut(text, "=")
-	if key = strings.TrimLeft(key, " \t"); key == "" {
-		return "", fmt.Errorf("invalid label '%s': empty name", text)
+// finishVolumes sorts the --volume flags into binds and anonymous volumes.
+func (c *creation) finishVolumes() error {
+	c.Volumes = map[string]struct{}{}
+	for _, volume := range c.volumes {
+		parts := strings.Split(volume, ":")
+		switch {
+		case slices.Contains(parts, ""):
+			return fmt.Errorf("invalid spec: %s: empty section between colons", volume)
+		case len(parts) > 3:
+			return fmt.Errorf("invalid spec: %s: too many colons", volume)
+		case len(parts) == 1:
+			c.Volumes[volume] = struct{}{}
+			continue
+		}
+		parts[0] = c.session.absolute(parts[0])
+		if bind := strings.Join(parts, ":"); !slices.Contains(c.HostConfig.Binds, bind) {
+			c.HostConfig.Binds = append(c.HostConfig.Binds, bind)
+		}
 	}
-	if strings.ContainsAny(key, " \t") {
-		return "", fmt.Errorf("label '%s' contains whitespaces", key)
-	}
-	return text, nil
+	return nil
 }
 
-func checkIP(text string) (string, error) {
-	if _, err := netip.ParseAddr(text); err != nil {
-		return "", fmt.Errorf("IP address is not correctly formatted: %s", text)
+// absolute resolves a source that starts with a dot. Any other relative source names a volume.
+func (s *session) absolute(source string) string {
+	if strings.HasPrefix(source, ".") {
+		if abs, err := filepath.Abs(s.path(source)); err == nil {
+			return abs
+		}
 	}
-	return text, nil
+	return source
 }
 
-func parseHost(text string) (string, error) {
-	name, address, ok := strings.Cut(text, "=")
-	if !ok {
-		name, address, ok = strings.Cut(text, ":")
+// parseMount starts a relative source from the command's folder, where Docker's parser takes that of this process.
+func (s *session) parseMount(text string) (mount.Mount, error) {
+	var parsed opts.MountOpt
+	if err := parsed.Set(text); err != nil {
+		return mount.Mount{}, err
 	}
-	if !ok || name == "" || strings.Contains(name, ":") {
-		return "", fmt.Errorf("bad format for add-host: %q", text)
+	m := parsed.Value()[0]
+	if relative := relativeSource.FindStringSubmatch(text); relative != nil {
+		m.Source = s.absolute(relative[1])
 	}
-	address = strings.TrimSuffix(strings.TrimPrefix(address, "["), "]")
-	if _, err := checkIP(address); err != nil && address != "host-gateway" {
-		return "", fmt.Errorf("invalid IP address in add-host: %q", address)
+	if m.Target == "" {
+		return m, errors.New("target is required")
 	}
-	return name + ":" + address, nil
+	return m, nil
 }
 
-func parseCPUs(text string) (int64, error) {
-	cpus, ok := new(big.Rat).SetString(text)
-	if !ok {
-		return 0, fmt.Errorf("failed to parse %v as a rational number", text)
-	}
-	if !cpus.Mul(cpus, big.NewRat(1e9, 1)).IsInt() {
-		return 0, errors.New("value is too precise")
-	}
-	return cpus.Num().Int64(), nil
-}
+var relativeSource = regexp.MustCompile(`(?i)(?:^|,)"?(?:source|src)=(\.[^,"]*)`)
 
-func parseSwap(text string) (int64, error) {
-	if text == "-1" {
-		return -1, nil
-	}
-	return units.RAMInBytes(text)
-}
-
-func (s *session) parseGPUs(text string) (api.DeviceRequest, error) {
-	request := api.DeviceRequest{Count: 1, Capabilities: [][]string{{"gpu"}}}
-	fields, err := csv.NewReader(strings.NewReader(text)).Read()
+func parseDNS(text string) (netip.Addr, error) {
+	address, err := opts.ValidateIPAddress(text)
 	if err != nil {
-		return request, err
+		return netip.Addr{}, err
 	}
-	counted := false
-	for _, field := range fields {
-		key, value, hasValue := strings.Cut(field, "=")
-		if !hasValue {
-			key, value = "count", key
-		}
-		switch key {
-		case "count":
-			counted = true
-			if value == "all" {
-				request.Count = -1
-			} else if request.Count, err = strconv.Atoi(value); err != nil {
-				return request, fmt.Errorf(`invalid count (%s): value must be either "all" or an integer: %w`, value, errors.Unwrap(err))
-			}
-		case "driver":
-			request.Driver = value
-		case "device":
-			request.DeviceIDs = strings.Split(value, ",")
-		case "capabilities":
-			request.Capabilities = [][]string{append(strings.Split(value, ","), "gpu")}
-		default:
-			return request, s.unmodelled(s.name + " --gpus " + key)
-		}
-	}
-	if !counted && request.DeviceIDs != nil {
-		request.Count = 0
-	}
-	return request, nil
+	return netip.ParseAddr(address)
 }

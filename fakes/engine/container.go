@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -9,8 +8,8 @@ import (
 	"time"
 
 	"github.com/docker/go-units"
-
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
+	docker "github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/network"
 )
 
 const (
@@ -23,10 +22,10 @@ const (
 type container struct {
 	id, name string
 	image    image
-	spec     api.Create // the settings that the engine acts on
-	config   object     // all the settings, as they were sent
+	spec     createRequest // the settings that the engine acts on
+	config   object        // all the settings, as they were sent
 	host     object
-	mounts   []api.MountPoint
+	mounts   []docker.MountPoint
 
 	status                           string
 	exitCode                         int
@@ -81,7 +80,7 @@ func (c *container) command() []string { return slices.Concat(c.spec.Entrypoint,
 
 func (c *container) network() string {
 	if mode := c.spec.HostConfig.NetworkMode; mode != "" && mode != "default" {
-		return mode
+		return string(mode)
 	}
 	return "bridge"
 }
@@ -106,20 +105,20 @@ func (e *Engine) inspect(_ request, c *container) reply {
 	})
 }
 
-func (c *container) summary() api.Summary {
+func (c *container) summary() docker.Summary {
 	command := c.command()
 	for i, arg := range command {
 		if i > 0 && strings.Contains(arg, " ") {
 			command[i] = "'" + arg + "'"
 		}
 	}
-	s := api.Summary{
+	s := docker.Summary{
 		ID: c.id, Names: []string{"/" + c.name}, Image: c.spec.Image, ImageID: c.image.id,
-		Command: strings.Join(command, " "), Created: c.createdAt.Unix(), Ports: []json.RawMessage{},
-		Labels: c.spec.Labels, State: c.status, Status: c.prose(), Mounts: c.mounts,
+		Command: strings.Join(command, " "), Created: c.createdAt.Unix(), Ports: []docker.PortSummary{},
+		Labels: c.spec.Labels, State: docker.ContainerState(c.status), Status: c.prose(), Mounts: c.mounts,
 	}
 	s.HostConfig.NetworkMode, _ = c.host["NetworkMode"].(string)
-	s.NetworkSettings.Networks = map[string]struct{}{c.network(): {}}
+	s.NetworkSettings = &docker.NetworkSettingsSummary{Networks: map[string]*network.EndpointSettings{c.network(): {}}}
 	return s
 }
 

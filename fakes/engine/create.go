@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/docker/go-units"
-
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
+	docker "github.com/moby/moby/api/types/container"
 )
 
 const (
@@ -24,6 +24,31 @@ const (
 		NET_BIND_SERVICE NET_BROADCAST NET_RAW PERFMON SETFCAP SETGID SETPCAP SETUID SYS_ADMIN SYS_BOOT SYS_CHROOT SYS_MODULE
 		SYS_NICE SYS_PACCT SYS_PTRACE SYS_RAWIO SYS_RESOURCE SYS_TIME SYS_TTY_CONFIG SYSLOG WAKE_ALARM`
 )
+
+// validName is the daemon's rule for the name of a container or a volume.
+var validName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]+$`)
+
+type createRequest struct {
+	docker.Config
+	Cmd, Entrypoint words
+	HostConfig      hostConfig
+}
+
+type hostConfig struct {
+	docker.HostConfig
+	CapAdd, CapDrop words
+}
+
+// words is a list of strings, which the API also accepts as a single string.
+type words []string
+
+func (w *words) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*w = words{""}
+		return json.Unmarshal(data, &(*w)[0])
+	}
+	return json.Unmarshal(data, (*[]string)(w))
+}
 
 func (e *Engine) create(r request) reply {
 	c := &container{id: newID(), status: created, createdAt: time.Now().UTC(), nextExit: newEvent(), removal: newEvent()}
@@ -59,9 +84,9 @@ func (e *Engine) create(r request) reply {
 func (c *container) complete(body []byte) error {
 	s := &c.spec
 	if len(s.Entrypoint) == 0 && len(s.Cmd) == 0 {
-		s.Cmd = api.Words{imageCommand}
+		s.Cmd = words{imageCommand}
 	}
-	if slices.Equal(s.Entrypoint, api.Words{""}) {
+	if slices.Equal(s.Entrypoint, words{""}) {
 		s.Entrypoint = nil
 	}
 	if len(c.command()) == 0 {
@@ -87,7 +112,7 @@ func (c *container) complete(body []byte) error {
 	delete(c.config, "NetworkingConfig")
 	c.config["Cmd"], c.config["Entrypoint"], c.config["Labels"] = s.Cmd, s.Entrypoint, s.Labels
 	c.config["Hostname"] = cmp.Or(s.Hostname, c.id[:12])
-	c.host["NetworkMode"] = cmp.Or(s.HostConfig.NetworkMode, "default")
+	c.host["NetworkMode"] = cmp.Or(string(s.HostConfig.NetworkMode), "default")
 	return nil
 }
 
@@ -99,7 +124,7 @@ func decode(data []byte, target any) error {
 }
 
 func (e *Engine) checkName(name, context string) reply {
-	if !api.ValidName(strings.TrimPrefix(name, "/")) {
+	if !validName.MatchString(strings.TrimPrefix(name, "/")) {
 		return refuse(http.StatusBadRequest, "%sInvalid container name (%s), only [a-zA-Z0-9][a-zA-Z0-9_.-] are allowed", context, name)
 	}
 	if other := e.named(name); other != nil {
@@ -124,7 +149,7 @@ func (e *Engine) checkStorage(options map[string]string) error {
 	return nil
 }
 
-func checkConfig(c api.Config) error {
+func checkConfig(c docker.Config) error {
 	if c.WorkingDir != "" && !path.IsAbs(c.WorkingDir) {
 		return fmt.Errorf("the working directory '%s' is invalid, it needs to be an absolute path", c.WorkingDir)
 	}
@@ -137,8 +162,8 @@ func checkConfig(c api.Config) error {
 	return err
 }
 
-func checkHost(h api.HostConfig) error {
-	restart := cmp.Or(h.RestartPolicy.Name, "no")
+func checkHost(h hostConfig) error {
+	restart := cmp.Or(string(h.RestartPolicy.Name), "no")
 	switch {
 	case h.Memory != 0 && h.Memory < minMemory:
 		return daemonError("Minimum memory limit allowed is 6MB")

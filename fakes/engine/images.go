@@ -1,16 +1,18 @@
 package engine
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
+	"github.com/distribution/reference"
+	docker "github.com/moby/moby/api/types/container"
+	imagetypes "github.com/moby/moby/api/types/image"
 )
 
 const (
@@ -19,16 +21,16 @@ const (
 )
 
 type image struct {
-	id  string
-	ref api.Reference
+	// name is in the short form that Docker prints: debian:latest.
+	id, name string
 }
 
 // newImages drops a name that is no image reference: no client could ask for it.
 func newImages(names []string) []image {
 	var images []image
 	for _, name := range names {
-		ref, err := api.ParseReference(name)
-		img := image{fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(ref.String()))), ref}
+		name, err := shortName(name)
+		img := image{fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(name))), name}
 		if err == nil && !slices.Contains(images, img) {
 			images = append(images, img)
 		}
@@ -36,13 +38,21 @@ func newImages(names []string) []image {
 	return images
 }
 
-func (e *Engine) findImage(name string) (image, reply) {
-	ref, err := api.ParseReference(name)
+func shortName(name string) (string, error) {
+	ref, err := reference.ParseDockerRef(name)
 	if err != nil {
+		return "", err
+	}
+	return reference.FamiliarString(ref), nil
+}
+
+func (e *Engine) findImage(name string) (image, reply) {
+	if _, err := reference.ParseAnyReference(name); err != nil {
 		return image{}, refuse(http.StatusBadRequest, "%v", err)
 	}
+	short, _ := shortName(name) // An id has none.
 	for _, img := range e.images {
-		if img.ref == ref {
+		if img.name == short {
 			return img, nil
 		}
 	}
@@ -51,7 +61,7 @@ func (e *Engine) findImage(name string) (image, reply) {
 			return img, nil
 		}
 	}
-	return image{}, refuse(http.StatusNotFound, "No such image: %s", ref)
+	return image{}, refuse(http.StatusNotFound, "No such image: %s", cmp.Or(short, name))
 }
 
 func (e *Engine) inspectImage(r request) reply {
@@ -64,9 +74,9 @@ func (e *Engine) inspectImage(r request) reply {
 		return refuse(http.StatusNotFound, "No such image: %s", name)
 	}
 	return answer(http.StatusOK, object{
-		"Id": img.id, "RepoTags": []string{img.ref.String()}, "RepoDigests": []string{},
+		"Id": img.id, "RepoTags": []string{img.name}, "RepoDigests": []string{},
 		"Created": time.Unix(imageCreated, 0).UTC(), "Os": "linux", "Architecture": runtime.GOARCH, "Size": 0,
-		"Config": api.Config{Cmd: api.Words{imageCommand}}, "RootFS": object{"Type": "layers"},
+		"Config": docker.Config{Cmd: []string{imageCommand}}, "RootFS": object{"Type": "layers"},
 	})
 }
 
@@ -78,19 +88,19 @@ func (e *Engine) listImages(r request) reply {
 	if old := r.param("filter"); old != "" {
 		f["reference"] = append(f["reference"], old)
 	}
-	rows := []api.ImageSummary{}
+	rows := []imagetypes.Summary{}
 	for _, img := range e.images {
 		if f.any("reference", img.matches) {
-			rows = append(rows, api.ImageSummary{ID: img.id, RepoTags: []string{img.ref.String()}, Created: imageCreated})
+			rows = append(rows, imagetypes.Summary{ID: img.id, RepoTags: []string{img.name}, Created: imageCreated})
 		}
 	}
 	return answer(http.StatusOK, rows)
 }
 
 func (img image) matches(pattern string) bool {
-	tagged, _ := path.Match(pattern, img.ref.String())
-	bare, _ := path.Match(pattern, img.ref.Repository())
-	return tagged || bare
+	ref, _ := reference.ParseDockerRef(img.name)
+	matched, _ := reference.FamiliarMatch(pattern, ref)
+	return matched
 }
 
 // pull plays a registry that has just the engine's own images.
@@ -99,12 +109,14 @@ func (e *Engine) pull(r request) reply {
 	if name == "" {
 		return unmodelled("importing an image")
 	}
-	if tag := r.param("tag"); tag != "" {
-		name += api.Reference{Tag: tag}.Suffix()
+	if tag := r.param("tag"); strings.Contains(tag, ":") {
+		name += "@" + tag
+	} else if tag != "" {
+		name += ":" + tag
 	}
 	img, refusal := e.findImage(name)
 	if refusal != nil {
 		return refuse(http.StatusNotFound, "pull access denied for %s, repository does not exist or may require 'docker login'", name)
 	}
-	return answer(http.StatusOK, object{"status": "Status: Image is up to date for " + img.ref.String()})
+	return answer(http.StatusOK, object{"status": "Status: Image is up to date for " + img.name})
 }

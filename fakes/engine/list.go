@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
+	docker "github.com/moby/moby/api/types/container"
 )
 
 type filters map[string][]string
@@ -62,7 +62,7 @@ func (e *Engine) list(r request) reply {
 	}
 	limit, _ := strconv.Atoi(r.param("limit"))
 	all := r.flag("all") || limit > 0 || len(f["status"]) > 0
-	rows := []api.Summary{}
+	rows := []docker.Summary{}
 	for _, c := range slices.Backward(e.containers) {
 		if (all || c.alive()) && (limit <= 0 || len(rows) < limit) && e.selects(f, c) {
 			rows = append(rows, c.summary())

@@ -11,18 +11,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
+	docker "github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/mount"
 )
 
-const (
-	propagationModes = "private rprivate shared rshared slave rslave"
-	otherModes       = "ro rw z Z nocopy consistent cached delegated"
-)
+const otherModes = "ro rw z Z nocopy consistent cached delegated"
 
 // mountPoints checks a container's mounts and describes them as inspect does,
 // which leaves out those of HostConfig.Tmpfs.
-func mountPoints(spec api.Create) ([]api.MountPoint, error) {
-	points := []api.MountPoint{}
+func mountPoints(spec createRequest) ([]docker.MountPoint, error) {
+	points := []docker.MountPoint{}
 	for _, bind := range spec.HostConfig.Binds {
 		point, err := parseBind(bind)
 		if err != nil {
@@ -51,7 +49,7 @@ func mountPoints(spec api.Create) ([]api.MountPoint, error) {
 		taken[point.Destination] = true
 	}
 	for _, target := range slices.Sorted(maps.Keys(spec.Volumes)) {
-		point, err := describeMount(api.Mount{Type: "volume", Target: target})
+		point, err := describeMount(mount.Mount{Type: "volume", Target: target})
 		if err != nil {
 			return nil, err
 		}
@@ -62,24 +60,24 @@ func mountPoints(spec api.Create) ([]api.MountPoint, error) {
 	return points, nil
 }
 
-func parseBind(bind string) (api.MountPoint, error) {
+func parseBind(bind string) (docker.MountPoint, error) {
 	parts := strings.Split(bind, ":")
 	if len(parts) > 3 || parts[0] == "" {
-		return api.MountPoint{}, fmt.Errorf("invalid volume specification: '%s'", bind)
+		return docker.MountPoint{}, fmt.Errorf("invalid volume specification: '%s'", bind)
 	}
 	if len(parts) == 1 {
 		parts = []string{"", bind}
 	}
-	m, mode := api.Mount{Type: "volume", Source: parts[0], Target: parts[1]}, strings.Join(parts[2:], "")
+	m, mode := mount.Mount{Type: "volume", Source: parts[0], Target: parts[1]}, strings.Join(parts[2:], "")
 	if path.IsAbs(m.Source) {
 		m.Type = "bind"
 	}
 	for word := range strings.FieldsFuncSeq(mode, func(r rune) bool { return r == ',' }) {
 		m.ReadOnly = m.ReadOnly || word == "ro"
-		if slices.Contains(strings.Fields(propagationModes), word) {
-			m.BindOptions = object{"Propagation": word}
+		if slices.Contains(mount.Propagations, mount.Propagation(word)) {
+			m.BindOptions = &mount.BindOptions{Propagation: mount.Propagation(word)}
 		} else if !slices.Contains(strings.Fields(otherModes), word) {
-			return api.MountPoint{}, fmt.Errorf("invalid mode: %s", mode)
+			return docker.MountPoint{}, fmt.Errorf("invalid mode: %s", mode)
 		}
 	}
 	point, err := describeMount(m)
@@ -90,11 +88,11 @@ func parseBind(bind string) (api.MountPoint, error) {
 	return point, nil
 }
 
-func describeMount(m api.Mount) (api.MountPoint, error) {
-	point := api.MountPoint{Type: m.Type, Destination: path.Clean(m.Target), RW: !m.ReadOnly}
+func describeMount(m mount.Mount) (docker.MountPoint, error) {
+	point := docker.MountPoint{Type: m.Type, Destination: path.Clean(m.Target), RW: !m.ReadOnly}
 	switch m.Type {
 	case "bind":
-		propagation, _ := m.BindOptions["Propagation"].(string)
+		propagation := cmp.Or(m.BindOptions, &mount.BindOptions{}).Propagation
 		point.Source, point.Propagation = path.Clean(m.Source), cmp.Or(propagation, "rprivate")
 	case "volume":
 		point.Name, point.Driver = cmp.Or(m.Source, newID()), "local"
@@ -102,7 +100,7 @@ func describeMount(m api.Mount) (api.MountPoint, error) {
 		if m.Source != "" {
 			point.Mode = "z"
 		}
-		if !api.ValidName(point.Name) {
+		if !validName.MatchString(point.Name) {
 			return point, fmt.Errorf("%q includes invalid characters for a local volume name", m.Source)
 		}
 	case "tmpfs":
@@ -124,7 +122,7 @@ func checkTarget(target string) error {
 
 // checkSource is the engine's only look at the host. Unlike an entry of Binds,
 // a bind in Mounts needs a source that exists.
-func checkSource(m api.Mount) error {
+func checkSource(m mount.Mount) error {
 	if m.Type != "bind" {
 		return nil
 	}

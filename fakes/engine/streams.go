@@ -6,14 +6,15 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
+	docker "github.com/moby/moby/api/types/container"
 )
 
 // linger bounds how long a finished stream waits for its client to hang up.
 const linger = 2 * time.Second
 
 type execution struct {
-	api.Exec
+	docker.ExecCreateRequest
+	Cmd       words
 	container *container
 	exitCode  *int // nil until it has run
 }
@@ -72,7 +73,7 @@ func (c *container) checkExec(ref string) reply {
 
 func (e *Engine) createExec(r request, c *container) reply {
 	x := &execution{container: c}
-	if err := json.Unmarshal(r.body, &x.Exec); err != nil {
+	if err := json.Unmarshal(r.body, x); err != nil {
 		return refuse(http.StatusBadRequest, "invalid JSON: %v", err)
 	}
 	if len(x.Cmd) == 0 {

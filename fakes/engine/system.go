@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 
+	docker "github.com/moby/moby/api/types/container"
+
 	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
 )
 
@@ -76,7 +78,7 @@ func (e *Engine) info(request) reply {
 // turn, learn that a name is unknown.
 func (e *Engine) inspectOther(r request) reply {
 	name := r.PathValue("id")
-	mounted := func(m api.MountPoint) bool { return m.Name == name }
+	mounted := func(m docker.MountPoint) bool { return m.Name == name }
 	uses := func(c *container) bool { return c.network() == name || slices.ContainsFunc(c.mounts, mounted) }
 	if slices.Contains([]string{"", "bridge", "host", "none"}, name) || slices.ContainsFunc(e.containers, uses) {
 		return unknownCall(r)
