@@ -29,7 +29,7 @@ test:
 	go test $(TESTFLAGS) ./...
 
 e2e: build
-	@go run ./e2e/internal/gate bin/hermes-conformance $(TARGET)
+	@go run ./e2e/internal/runall bin/hermes-conformance $(TARGET)
 
 lint:
 	go vet -tags e2e ./...

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/adapter"
 	"github.com/hermes-conformance/hermes-conformance/e2e/internal/dockercli"
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/peer"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
@@ -78,7 +78,7 @@ func (b *bench) with(ctx context.Context, s subject, p profile, use func(context
 	var log bytes.Buffer
 	cmd := exec.Command(s.adapter[0], s.adapter[1:]...)
 	cmd.Env, cmd.Stderr = env, &log
-	process, err := peer.Start(cmd)
+	process, err := adapter.Start(cmd)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func echo(ctx context.Context, s session, image string) error {
 	return err
 }
 
-type adapterSession struct{ *peer.Peer }
+type adapterSession struct{ *adapter.Process }
 
 // load makes Hermes import its terminal tool, which it otherwise does in the open.
 func (s adapterSession) load(ctx context.Context) error {

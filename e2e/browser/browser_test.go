@@ -20,7 +20,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 )
 
 func TestBrowser(t *testing.T) {
@@ -51,7 +51,7 @@ func findChromium() (string, error) {
 func openTab() *tab {
 	GinkgoHelper()
 	chromium, err := findChromium()
-	rig.Need("REQUIRE_BROWSER", "Chromium", err)
+	testenv.Need("REQUIRE_BROWSER", "Chromium", err)
 
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	DeferCleanup(cancel)

@@ -24,7 +24,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 	"github.com/hermes-conformance/hermes-conformance/fakes/idp"
 	"github.com/hermes-conformance/hermes-conformance/impl/dashboard"
 	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
@@ -161,13 +161,13 @@ var _ = Describe("the page", func() {
 
 	It("shows a real container's label as text, through the command", func() {
 		const label = `<script>document.title="ran"</script><img src=x>`
-		rig.Docker()
-		home := rig.Home()
+		testenv.Docker()
+		home := testenv.Home()
 		out, err := exec.Command("docker", "create", "--label", "hermes-agent=1", "--label", "hermes-profile="+filepath.Base(home),
-			"--label", "hermes-task-id="+label, rig.Image(), "true").CombinedOutput()
+			"--label", "hermes-task-id="+label, testenv.Image(), "true").CombinedOutput()
 		Expect(err).NotTo(HaveOccurred(), "%s", out)
 
-		command := exec.Command(rig.Build("impl/cmd/hermes-sandbox"), "dashboard", "--port", "0")
+		command := exec.Command(testenv.Build("impl/cmd/hermes-sandbox"), "dashboard", "--port", "0")
 		command.Env = append(os.Environ(), "HERMES_HOME="+home)
 		session, err := gexec.Start(command, GinkgoWriter, GinkgoWriter)
 		Expect(err).NotTo(HaveOccurred())

@@ -28,7 +28,7 @@ import (
 	tc "github.com/testcontainers/testcontainers-go"
 	"github.com/testcontainers/testcontainers-go/wait"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 	"github.com/hermes-conformance/hermes-conformance/fakes/idp"
 )
 
@@ -63,7 +63,7 @@ func buildImage(ctx context.Context) string {
 	Expect(err).NotTo(HaveOccurred())
 	GinkgoT().Setenv("GOOS", "linux")
 	GinkgoT().Setenv("GOARCH", strings.TrimSpace(string(arch)))
-	folder := filepath.Dir(rig.Build("impl/cmd/hermes-sandbox"))
+	folder := filepath.Dir(testenv.Build("impl/cmd/hermes-sandbox"))
 	Expect(os.WriteFile(filepath.Join(folder, "Dockerfile"), []byte(dockerfile), 0o644)).To(Succeed())
 
 	image, err := provider.BuildImage(ctx, &tc.ContainerRequest{FromDockerfile: tc.FromDockerfile{
@@ -117,7 +117,7 @@ func expectHealthy(base string, oauth bool) {
 var _ = Describe("the dashboard in an image of its own", Ordered, ContinueOnFailure, func() {
 	var image string
 	BeforeAll(func(ctx SpecContext) {
-		GinkgoT().Setenv("DOCKER_HOST", rig.Docker())
+		GinkgoT().Setenv("DOCKER_HOST", testenv.Docker())
 		image = buildImage(ctx)
 	})
 

@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 	"github.com/hermes-conformance/hermes-conformance/fakes/hostimage"
 )
 
@@ -41,7 +41,7 @@ events_logger = "none"
 	}
 	need := func(r result) {
 		if r.Status != 0 {
-			rig.Need("REQUIRE_PODMAN", "Podman", errors.New(r.Stderr))
+			testenv.Need("REQUIRE_PODMAN", "Podman", errors.New(r.Stderr))
 		}
 	}
 

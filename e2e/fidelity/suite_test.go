@@ -22,7 +22,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 	"github.com/hermes-conformance/hermes-conformance/fakes/cli"
 	"github.com/hermes-conformance/hermes-conformance/fakes/engine"
 )
@@ -47,8 +47,8 @@ var (
 )
 
 var _ = BeforeSuite(func(ctx SpecContext) {
-	realHost = rig.Docker()
-	image = rig.Image()
+	realHost = testenv.Docker()
+	image = testenv.Image()
 	fakeHost = serve(newEngine())
 	registry := httptest.NewServer(http.NotFoundHandler())
 	DeferCleanup(registry.Close)

@@ -19,7 +19,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 	"github.com/hermes-conformance/hermes-conformance/fakes/hostimage"
 )
 
@@ -88,7 +88,7 @@ func (m *machine) open(task string) string {
 
 func (m *machine) startPodman() {
 	GinkgoHelper()
-	need := func(err error) { rig.Need("REQUIRE_PODMAN", "Podman", err) }
+	need := func(err error) { testenv.Need("REQUIRE_PODMAN", "Podman", err) }
 	_, err := exec.LookPath("podman")
 	need(err)
 	var root bytes.Buffer
@@ -106,7 +106,7 @@ func (m *machine) startPodman() {
 	m.env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "TERMINAL_") || strings.HasPrefix(entry, "HERMES_") || strings.HasPrefix(entry, "CONTAINER_")
 	})
-	m.env = append(m.env, "HERMES_HOME="+rig.Home(), "HERMES_DOCKER_BINARY="+m.podmanPath, "TERMINAL_DOCKER_IMAGE="+image)
+	m.env = append(m.env, "HERMES_HOME="+testenv.Home(), "HERMES_DOCKER_BINARY="+m.podmanPath, "TERMINAL_DOCKER_IMAGE="+image)
 	_, err = m.run(root.Bytes(), m.podmanPath, "import", "-", image)
 	need(err)
 	DeferCleanup(func() { Expect(m.podman("rmi", "--force", image)).Error().NotTo(HaveOccurred()) })
@@ -118,7 +118,7 @@ var _ = Describe("the reference on Podman", Ordered, ContinueOnFailure, func() {
 	m := &machine{}
 	BeforeAll(func() {
 		m.startPodman()
-		m.program = rig.Build("impl/cmd/hermes-sandbox")
+		m.program = testenv.Build("impl/cmd/hermes-sandbox")
 	})
 	AfterEach(func() {
 		if m.program != "" {

@@ -15,7 +15,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gexec"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 )
 
 func TestSafety(t *testing.T) {
@@ -63,8 +63,8 @@ func madeBy(run string) string {
 var _ = Describe("a run on a real daemon", Ordered, ContinueOnFailure, func() {
 	var suite, sandbox, image string
 	BeforeAll(func() {
-		rig.Docker()
-		suite, sandbox, image = rig.Build("conformance/cmd/hermes-conformance"), rig.Build("impl/cmd/hermes-sandbox"), rig.Image()
+		testenv.Docker()
+		suite, sandbox, image = testenv.Build("conformance/cmd/hermes-conformance"), testenv.Build("impl/cmd/hermes-sandbox"), testenv.Image()
 	})
 	run := func(dir string, args ...string) *gexec.Session {
 		return start(exec.Command(suite, append([]string{"run", "--engine", "docker", "--work-dir", dir}, args...)...))
@@ -72,7 +72,7 @@ var _ = Describe("a run on a real daemon", Ordered, ContinueOnFailure, func() {
 
 	It("leaves bystanders as they were, under an adapter that removes all it can see", func() {
 		// A live agent's labels, and a mark by which the adapter's prunes could only ever reach this spec's things.
-		name := filepath.Base(rig.Home())
+		name := filepath.Base(testenv.Home())
 		mark := "bystander=" + name
 		flags := []string{"run", "-d", "--init", "--network=none", "-l", mark,
 			"-l", "hermes-agent=1", "-l", "hermes-profile=default", "-l", "hermes-task-id=" + name}
@@ -149,7 +149,7 @@ var _ = Describe("a run on a real daemon", Ordered, ContinueOnFailure, func() {
 
 	It("judges the example adapter, and doctor finds nothing wrong", func() {
 		python, err := exec.Command("python3", "-c", "import sys; print(sys.executable)").Output()
-		rig.Need("REQUIRE_DOCKER", "python3", err)
+		testenv.Need("REQUIRE_DOCKER", "python3", err)
 		adapter := []string{"--", strings.TrimSpace(string(python)), "../../docs/examples/adapter.py"}
 
 		Expect(start(exec.Command(suite, append([]string{"doctor"}, adapter...)...)).Wait()).To(gexec.Exit(0))

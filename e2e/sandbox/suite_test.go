@@ -19,7 +19,7 @@ import (
 	"github.com/ory/dockertest/v3"
 	"github.com/ory/dockertest/v3/docker"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 )
 
 func TestSandbox(t *testing.T) {
@@ -39,12 +39,12 @@ var _ = Describe("on a real daemon", Ordered, ContinueOnFailure, func() {
 	w := &world{}
 	BeforeAll(func() {
 		var err error
-		w.pool, err = dockertest.NewPool(rig.Docker())
+		w.pool, err = dockertest.NewPool(testenv.Docker())
 		Expect(err).NotTo(HaveOccurred())
-		w.program, w.image = rig.Build("impl/cmd/hermes-sandbox"), rig.Image()
+		w.program, w.image = testenv.Build("impl/cmd/hermes-sandbox"), testenv.Image()
 	})
 	BeforeEach(func() {
-		w.home = rig.Home()
+		w.home = testenv.Home()
 		DeferCleanup(w.removeContainers)
 	})
 

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/peer"
-	"github.com/hermes-conformance/hermes-conformance/impl/adapter"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/adapter"
+	reference "github.com/hermes-conformance/hermes-conformance/impl/adapter"
 )
 
 const (
@@ -45,7 +45,7 @@ func serveAgent() error {
 			_ = answers.Encode(measure()) // The asker reports an answer that does not come.
 		}
 	}()
-	return adapter.Run(context.Background(), "soak", os.Stdin, os.Stdout, os.Stderr)
+	return reference.Run(context.Background(), "soak", os.Stdin, os.Stdout, os.Stderr)
 }
 
 func measure() usage {
@@ -58,7 +58,7 @@ func measure() usage {
 
 // agent is the soak's handle on an agent process.
 type agent struct {
-	*peer.Peer
+	*adapter.Process
 	asks, answers *os.File
 }
 
@@ -79,7 +79,7 @@ func startAgent(env []string, log *os.File) (*agent, error) {
 	defer theirAnswers.Close()
 	cmd := exec.Command(self, agentArgument)
 	cmd.Env, cmd.Stderr, cmd.ExtraFiles = env, log, []*os.File{theirAsks, theirAnswers}
-	process, err := peer.Start(cmd)
+	process, err := adapter.Start(cmd)
 	return &agent{process, asks, answers}, err
 }
 

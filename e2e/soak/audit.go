@@ -46,13 +46,13 @@ func (s *soak) list(ctx context.Context) (listing []container, err error) {
 		if len(fields) != 4 {
 			return nil, fmt.Errorf("reading the listing %q", line)
 		}
-		listing = append(listing, container{id: fields[0], task: fields[1], state: fields[2], private: fields[3] == "1"})
+		listing = append(listing, container{id: fields[0], task: fields[1], state: fields[2], optOut: fields[3] == "1"})
 	}
 	return listing, err
 }
 
 func (s *soak) auditContainers(ctx context.Context) error {
-	runs := func(c container) bool { return c.private && c.state == "running" }
+	runs := func(c container) bool { return c.optOut && c.state == "running" }
 	listing, err := s.list(ctx)
 	s.ledger.checkLeaks(listing, false)
 	for limit := time.Now().Add(orphanLimit); slices.ContainsFunc(listing, runs) && time.Now().Before(limit) && pause(ctx, time.Second); {
@@ -63,7 +63,7 @@ func (s *soak) auditContainers(ctx context.Context) error {
 	}
 	s.ledger.census(listing)
 	// The sweep must not take a task's files before they are checked.
-	for _, id := range s.ledger.lasting {
+	for _, id := range s.ledger.persisted {
 		_, _ = s.daemon.Run(ctx, "start", id) // If it has gone, its files count as lost.
 	}
 	if err := s.sweep(ctx); err != nil {
@@ -80,7 +80,7 @@ func (s *soak) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	manager := sandbox.New(cfg, sandbox.Options{Runner: privateCLI{s.daemon.Environ()}})
+	manager := sandbox.New(cfg, sandbox.Options{Runner: soakCLI{s.daemon.Environ()}})
 	defer manager.Shutdown()
 	_, err = manager.Reap(ctx, sandbox.ReapOptions{OlderThan: time.Nanosecond})
 	return err
@@ -89,7 +89,7 @@ func (s *soak) sweep(ctx context.Context) error {
 // auditFiles reads with plain docker, so it does not take the sandbox's word.
 func (s *soak) auditFiles(ctx context.Context, task string) error {
 	script := fmt.Sprintf(`shopt -s nullglob; for f in {%s,%s}/files/*; do read -r line <"$f"; echo "$f:$line"; done`, boundDir, layerDir)
-	found, err := s.daemon.Run(ctx, "exec", s.ledger.lasting[task], "bash", "-c", script)
+	found, err := s.daemon.Run(ctx, "exec", s.ledger.persisted[task], "bash", "-c", script)
 	if err != nil {
 		s.ledger.violate(failed, "reading the files of "+task, "%v", err)
 	}
@@ -107,10 +107,10 @@ func (s *soak) onHost(task, file string) string {
 	return filepath.Join(s.home, "sandboxes", "docker", task, file)
 }
 
-// privateCLI is a sandbox.Runner that can reach only the private daemon.
-type privateCLI struct{ environ []string }
+// soakCLI is a sandbox.Runner that can reach only the private daemon.
+type soakCLI struct{ environ []string }
 
-func (c privateCLI) Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+func (c soakCLI) Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 	cmd := exec.CommandContext(ctx, "docker", args...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = slices.Concat(c.environ, env), stdin, stdout, stderr
 	err := cmd.Run()

@@ -39,7 +39,7 @@ const (
 // container is a row of the daemon's listing.
 type container struct {
 	id, task, state string
-	private         bool
+	optOut          bool
 }
 
 // ledger is the soak's own record of what was promised and what was seen.
@@ -49,7 +49,7 @@ type ledger struct {
 	// violations maps each culprit to its evidence, so that one seen twice counts once.
 	violations map[counter]map[string]string
 	files      map[string][]string // The acknowledged paths, by task.
-	lasting    map[string]string   // The first persist-mode container, by task.
+	persisted  map[string]string   // The first persist-mode container, by task.
 	tornDown   map[string]bool     // Opt-out containers whose close was undisturbed.
 	working    map[string]bool     // Tasks with a write since the last outage.
 	usage      map[int][]usage     // By agent.
@@ -60,7 +60,7 @@ type ledger struct {
 func newLedger() *ledger {
 	return &ledger{
 		work: map[counter]int{}, violations: map[counter]map[string]string{}, files: map[string][]string{},
-		lasting: map[string]string{}, tornDown: map[string]bool{}, working: map[string]bool{}, usage: map[int][]usage{},
+		persisted: map[string]string{}, tornDown: map[string]bool{}, working: map[string]bool{}, usage: map[int][]usage{},
 	}
 }
 
@@ -116,15 +116,15 @@ func (l *ledger) anyFile(task string, random *rand.Rand) (path string) {
 // nothing in a soak removes one.
 func (l *ledger) census(listing []container) {
 	for _, c := range slices.Backward(listing) { // Oldest first.
-		if c.private {
+		if c.optOut {
 			continue
 		}
 		var first string
 		l.update(func() {
-			if l.lasting[c.task] == "" {
-				l.lasting[c.task] = c.id
+			if l.persisted[c.task] == "" {
+				l.persisted[c.task] = c.id
 			}
-			first = l.lasting[c.task]
+			first = l.persisted[c.task]
 		})
 		if c.id != first {
 			l.violate(duplicated, c.id, "%s already had %s", c.task, first)
@@ -139,7 +139,7 @@ func (l *ledger) checkLeaks(listing []container, swept bool) {
 		switch {
 		case l.tornDown[c.id]:
 			l.violate(leaked, c.id, "is %s after its close", c.state)
-		case c.private && swept:
+		case c.optOut && swept:
 			l.violate(leaked, c.id, "is %s after its owner's end and a sweep", c.state)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/peer"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/adapter"
 )
 
 func TestSoak(t *testing.T) {
@@ -78,9 +78,9 @@ var _ = Describe("the verdict", func() {
 		}, duplicated),
 		Entry("a container that outlives its close", func(l *ledger) {
 			l.tornDown["a"] = true
-			l.checkLeaks([]container{{id: "a", private: true}}, false)
+			l.checkLeaks([]container{{id: "a", optOut: true}}, false)
 		}, leaked),
-		Entry("one that outlives the sweep", func(l *ledger) { l.checkLeaks([]container{{id: "a", private: true}}, true) }, leaked),
+		Entry("one that outlives the sweep", func(l *ledger) { l.checkLeaks([]container{{id: "a", optOut: true}}, true) }, leaked),
 		Entry("a command that began twice", func(l *ledger) { l.checkJournal("a\nb\na\n") }, repeated),
 		Entry("more goroutines", grow(usage{Goroutines: goroutineLimit + 1}), "growth of goroutines"),
 		Entry("more descriptors", grow(usage{Descriptors: descriptorLimit + 1}), "growth of descriptors"),
@@ -102,10 +102,10 @@ var _ = Describe("the verdict", func() {
 })
 
 var _ = DescribeTable("a request that does not succeed", func(ctx SpecContext, prepare func(*worker), result error, want counter) {
-	process, err := peer.Start(exec.Command("cat"))
+	process, err := adapter.Start(exec.Command("cat"))
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(process.KillGroup)
-	w := &worker{soak: &soak{options: options{stuck: time.Millisecond}, ledger: newLedger()}, agent: &agent{Peer: process}}
+	w := &worker{soak: &soak{options: options{stuck: time.Millisecond}, ledger: newLedger()}, agent: &agent{Process: process}}
 	prepare(w)
 
 	Expect(w.request(ctx, "exec", func(ctx context.Context) error {
@@ -124,10 +124,10 @@ var _ = DescribeTable("a request that does not succeed", func(ctx SpecContext, p
 	Expect(counted).To(Equal(map[counter]int{want: 1}))
 },
 	Entry("is an error by itself", func(*worker) {}, errors.New("no"), failed),
-	Entry("is excused by a kill", func(w *worker) { w.killed.Store(true) }, peer.ErrEnded, interrupted),
+	Entry("is excused by a kill", func(w *worker) { w.killed.Store(true) }, adapter.ErrEnded, interrupted),
 	Entry("is excused by an outage", func(w *worker) { w.ledger.beginOutage() }, errors.New("no"), interrupted),
 	Entry("is not excused by an earlier one", func(w *worker) { w.ledger.endOutage(time.Now().Add(-time.Second)) }, errors.New("no"), failed),
-	Entry("may not crash in an outage", func(w *worker) { w.ledger.beginOutage() }, peer.ErrEnded, failed),
+	Entry("may not crash in an outage", func(w *worker) { w.ledger.beginOutage() }, adapter.ErrEnded, failed),
 	Entry("may not hang in an outage", func(w *worker) { w.ledger.beginOutage() }, nil, stuck),
 )
 

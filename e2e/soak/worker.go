@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/peer"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/adapter"
 )
 
 const (
@@ -122,7 +122,7 @@ func (w *worker) request(ctx context.Context, what string, call func(context.Con
 	if err == nil || ctx.Err() != nil {
 		return err == nil
 	}
-	ended := errors.Is(err, peer.ErrEnded)
+	ended := errors.Is(err, adapter.ErrEnded)
 	if ended {
 		w.gone.Store(true)
 	}

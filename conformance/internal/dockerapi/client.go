@@ -1,15 +1,14 @@
 // Package dockerapi is the suite's own line to a Docker engine: it finds the
 // user's daemon, makes the test images, and removes what a run made.
 //
-// It speaks plain HTTP because the suite's binary also plays the docker command,
-// thousands of times in a run, and an SDK would slow every start.
+// It speaks plain HTTP, not through an SDK, because the tap forwards calls on the
+// same transport and must keep fields that no SDK knows.
 package dockerapi
 
 import (
 	"bytes"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,9 +16,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/docker/go-connections/tlsconfig"
 )
 
 // Address says how to reach an engine.
@@ -44,7 +44,10 @@ func NewClient(a Address) (*Client, error) {
 	}
 	dial := new(net.Dialer).DialContext
 	if network == "tcp" && a.Certificates != "" {
-		config, err := tlsConfig(a.Certificates)
+		config, err := tlsconfig.Client(tlsconfig.Options{
+			CAFile: filepath.Join(a.Certificates, "ca.pem"), ExclusiveRootPools: true,
+			CertFile: filepath.Join(a.Certificates, "cert.pem"), KeyFile: filepath.Join(a.Certificates, "key.pem"),
+		})
 		if err != nil {
 			return nil, fmt.Errorf("reading the TLS files in %s: %w", a.Certificates, err)
 		}
@@ -54,20 +57,6 @@ func NewClient(a Address) (*Client, error) {
 		DialContext:        func(ctx context.Context, _, _ string) (net.Conn, error) { return dial(ctx, network, address) },
 		DisableCompression: true,
 	}}, nil
-}
-
-func tlsConfig(dir string) (*tls.Config, error) {
-	authority, err := os.ReadFile(filepath.Join(dir, "ca.pem"))
-	if err != nil {
-		return nil, err
-	}
-	pair, err := tls.LoadX509KeyPair(filepath.Join(dir, "cert.pem"), filepath.Join(dir, "key.pem"))
-	if err != nil {
-		return nil, err
-	}
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(authority)
-	return &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
 }
 
 // statusError is an answer of 400 or above.

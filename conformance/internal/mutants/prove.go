@@ -19,7 +19,7 @@ import (
 // ErrUnproven says that the proof ran to its end, and printed why it failed.
 var ErrUnproven = errors.New("the proof failed")
 
-// Builder makes adapters, as a [Workshop] does.
+// Builder makes adapters, as a [GoBuilder] does.
 type Builder interface {
 	Build(context.Context, Program) (Adapter, error)
 }

@@ -22,7 +22,7 @@ const (
 	markerLabel  = "hermes-agent"
 	taskLabel    = "hermes-task-id"
 	profileLabel = "hermes-profile"
-	privateLabel = "api-agent.private"
+	optOutLabel  = "api-agent.opt-out"
 
 	graceSeconds = 10
 	callLimit    = 12 * time.Second
@@ -63,7 +63,7 @@ func (e engine) list(ctx context.Context) []container.Summary {
 }
 
 func (e engine) adoptable(c container.Summary, task string) bool {
-	return e.shared && c.Labels[taskLabel] == labelOf(task) && c.Labels[privateLabel] == ""
+	return e.shared && c.Labels[taskLabel] == labelOf(task) && c.Labels[optOutLabel] == ""
 }
 
 func (e engine) candidates(ctx context.Context, task string) []container.Summary {
@@ -114,7 +114,7 @@ func (e engine) hostConfig(task string) *container.HostConfig {
 func (e engine) create(ctx context.Context, task string) (string, error) {
 	labels := map[string]string{markerLabel: "1", taskLabel: labelOf(task), profileLabel: labelOf(e.profile)}
 	if !e.shared {
-		labels[privateLabel] = "1"
+		labels[optOutLabel] = "1"
 	}
 	host := e.hostConfig(task)
 	for _, bind := range host.Binds {

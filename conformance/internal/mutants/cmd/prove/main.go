@@ -61,12 +61,12 @@ func (o options) run(ctx context.Context, subject string) error {
 	if err != nil {
 		return err
 	}
-	workshop, err := mutants.OpenWorkshop(ctx)
+	builder, err := mutants.NewGoBuilder(ctx)
 	if err != nil {
 		return err
 	}
-	defer workshop.Close()
-	return proof(ctx, mutants.Prover{Builder: workshop, Jobs: o.jobs, Out: os.Stdout})
+	defer builder.Close()
+	return proof(ctx, mutants.Prover{Builder: builder, Jobs: o.jobs, Out: os.Stdout})
 }
 
 // choose refuses a bad selection before anything is built.

@@ -1,5 +1,5 @@
-// Package peer runs an adapter as a child process and sends it requests.
-package peer
+// Package adapter runs an adapter as a child process and sends it requests.
+package adapter
 
 import (
 	"bufio"
@@ -20,8 +20,8 @@ import (
 // ErrEnded is for a request whose adapter ended without answering it.
 var ErrEnded = errors.New("the adapter ended")
 
-// Peer is a running adapter. Its methods are safe for concurrent use.
-type Peer struct {
+// Process is a running adapter. Its methods are safe for concurrent use.
+type Process struct {
 	cmd     *exec.Cmd
 	stdin   io.WriteCloser
 	lastID  atomic.Int64
@@ -31,7 +31,7 @@ type Peer struct {
 }
 
 // Start runs cmd in a process group of its own, and takes its stdin and stdout.
-func Start(cmd *exec.Cmd) (*Peer, error) {
+func Start(cmd *exec.Cmd) (*Process, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.WaitDelay = time.Second
 	stdin, err := cmd.StdinPipe()
@@ -45,7 +45,7 @@ func Start(cmd *exec.Cmd) (*Peer, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("starting an adapter: %w", err)
 	}
-	p := &Peer{cmd: cmd, stdin: stdin, ended: make(chan struct{})}
+	p := &Process{cmd: cmd, stdin: stdin, ended: make(chan struct{})}
 	go func() {
 		defer close(p.ended)
 		err := p.read(stdout)
@@ -57,7 +57,7 @@ func Start(cmd *exec.Cmd) (*Peer, error) {
 	return p, nil
 }
 
-func (p *Peer) read(stdout io.Reader) error {
+func (p *Process) read(stdout io.Reader) error {
 	lines := bufio.NewScanner(stdout)
 	lines.Buffer(nil, protocol.MaxLine+1)
 	for lines.Scan() {
@@ -74,7 +74,7 @@ func (p *Peer) read(stdout io.Reader) error {
 
 // Call sends a request and decodes its result. Both params and result may be
 // nil. What the adapter lacks matches [errors.ErrUnsupported].
-func (p *Peer) Call(ctx context.Context, op protocol.Op, params, result any) error {
+func (p *Process) Call(ctx context.Context, op protocol.Op, params, result any) error {
 	response, err := p.exchange(ctx, op, params)
 	switch {
 	case err != nil:
@@ -89,7 +89,7 @@ func (p *Peer) Call(ctx context.Context, op protocol.Op, params, result any) err
 	return json.Unmarshal(response.Result, result)
 }
 
-func (p *Peer) exchange(ctx context.Context, op protocol.Op, params any) (response protocol.Response, err error) {
+func (p *Process) exchange(ctx context.Context, op protocol.Op, params any) (response protocol.Response, err error) {
 	request := protocol.Request{ID: p.lastID.Add(1), Op: op, Params: json.RawMessage("{}")}
 	if params != nil {
 		if request.Params, err = json.Marshal(params); err != nil {
@@ -122,22 +122,22 @@ func describe(exit error) string {
 }
 
 // Open opens the task's sandbox with the terminal tool.
-func (p *Peer) Open(ctx context.Context, task string) error {
+func (p *Process) Open(ctx context.Context, task string) error {
 	return p.Call(ctx, protocol.OpOpen, protocol.OpenParams{Session: protocol.Session{Task: &task}, Tool: protocol.ToolTerminal}, nil)
 }
 
 // Exec runs a command in the task's sandbox.
-func (p *Peer) Exec(ctx context.Context, task string, params protocol.ExecParams) (result protocol.ExecResult, err error) {
+func (p *Process) Exec(ctx context.Context, task string, params protocol.ExecParams) (result protocol.ExecResult, err error) {
 	params.Task = &task
 	err = p.Call(ctx, protocol.OpExec, params, &result)
 	return result, err
 }
 
 // Signal signals the adapter alone, and not its children.
-func (p *Peer) Signal(signal syscall.Signal) error { return p.cmd.Process.Signal(signal) }
+func (p *Process) Signal(signal syscall.Signal) error { return p.cmd.Process.Signal(signal) }
 
 // KillGroup kills the adapter and its children, unless it has already ended.
-func (p *Peer) KillGroup() {
+func (p *Process) KillGroup() {
 	select {
 	case <-p.ended:
 	default:
@@ -147,7 +147,7 @@ func (p *Peer) KillGroup() {
 
 // Exit asks for a normal exit and waits for it. If ctx ends first, it kills the
 // adapter and its children.
-func (p *Peer) Exit(ctx context.Context) error {
+func (p *Process) Exit(ctx context.Context) error {
 	_ = p.stdin.Close()
 	select {
 	case <-p.ended:

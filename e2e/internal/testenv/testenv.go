@@ -1,14 +1,13 @@
 //go:build e2e
 
-// Package rig gives end-to-end specs a daemon, an image, a home and our
+// Package testenv gives end-to-end specs a daemon, an image, a home and our
 // commands, and removes them afterwards. Call its functions from a Ginkgo
 // setup node or spec: what they make lives as long as that node's scope.
-package rig
+package testenv
 
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,6 +19,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/dockercli"
 	"github.com/hermes-conformance/hermes-conformance/fakes/hostimage"
 )
 
@@ -58,7 +58,7 @@ func Image() string {
 	GinkgoHelper()
 	var root bytes.Buffer
 	Need("REQUIRE_DOCKER", "a test image", hostimage.Write(&root))
-	tag := "hermes-conformance-e2e:" + random()
+	tag := "hermes-conformance-e2e:" + dockercli.Random()
 	// The message gives the image an id of its own, so that the ancestor filter finds no one else's containers.
 	_, err := docker(root.Bytes(), "import", "--message", tag, "-", tag)
 	Expect(err).NotTo(HaveOccurred())
@@ -97,7 +97,7 @@ func Home() string {
 			AddReportEntry("a test home was left behind", err.Error())
 		}
 	})
-	home := filepath.Join(root, "profiles", "hc-"+random())
+	home := filepath.Join(root, "profiles", "hc-"+dockercli.Random())
 	Expect(os.MkdirAll(home, 0o755)).To(Succeed())
 	return home
 }
@@ -128,5 +128,3 @@ func docker(stdin []byte, args ...string) (string, error) {
 	}
 	return string(bytes.TrimSpace(out)), nil
 }
-
-func random() string { return strings.ToLower(rand.Text()[:12]) }

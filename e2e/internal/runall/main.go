@@ -1,7 +1,7 @@
-// Command gate is "make e2e". It runs the Docker-gated tests and then every spec
+// Command runall is "make e2e". It runs the Docker-gated tests and then every spec
 // on the real daemon, and ends with how many ran and how many were skipped.
 //
-// Usage: gate HERMES-CONFORMANCE [ARGUMENTS OF ITS RUN COMMAND...]
+// Usage: runall HERMES-CONFORMANCE [ARGUMENTS OF ITS RUN COMMAND...]
 package main
 
 import (
@@ -22,7 +22,7 @@ type tally struct{ passed, failed, skipped int }
 
 func main() {
 	if len(os.Args) < 2 {
-		fmt.Fprintln(os.Stderr, "usage: gate HERMES-CONFORMANCE [ARGUMENT...]")
+		fmt.Fprintln(os.Stderr, "usage: runall HERMES-CONFORMANCE [ARGUMENT...]")
 		os.Exit(2)
 	}
 	var t tally

@@ -23,42 +23,42 @@ const (
 	cleanupTime = time.Minute
 )
 
-// Workshop builds adapters with the go command, and judges them with the suite's
+// GoBuilder builds adapters with the go command, and judges them with the suite's
 // own command. It must be closed.
-type Workshop struct{ root, dir, suite string }
+type GoBuilder struct{ root, dir, suite string }
 
-// OpenWorkshop builds the suite of the module that the working directory is in.
-func OpenWorkshop(ctx context.Context) (*Workshop, error) {
+// NewGoBuilder builds the suite of the module that the working directory is in.
+func NewGoBuilder(ctx context.Context) (*GoBuilder, error) {
 	root, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module).Output()
 	if err != nil {
-		return nil, fmt.Errorf("finding the source of %s, where this command has to run: %w", module, err)
+		return nil, fmt.Errorf("finding the source of %s, where this command has to run: %b", module, err)
 	}
 	dir, err := os.MkdirTemp("", "hermes-mutants-")
 	if err != nil {
 		return nil, err
 	}
-	w := &Workshop{root: strings.TrimSpace(string(root)), dir: dir, suite: filepath.Join(dir, "hermes-conformance")}
-	if err := w.goBuild(ctx, suiteMain, w.suite); err != nil {
-		w.Close()
-		return nil, fmt.Errorf("building the suite: %w", err)
+	b := &GoBuilder{root: strings.TrimSpace(string(root)), dir: dir, suite: filepath.Join(dir, "hermes-conformance")}
+	if err := b.goBuild(ctx, suiteMain, b.suite); err != nil {
+		b.Close()
+		return nil, fmt.Errorf("building the suite: %b", err)
 	}
-	return w, nil
+	return b, nil
 }
 
 // Close removes all that was built.
-func (w *Workshop) Close() { _ = os.RemoveAll(w.dir) }
+func (b *GoBuilder) Close() { _ = os.RemoveAll(b.dir) }
 
 // Build makes the program's adapter.
-func (w *Workshop) Build(ctx context.Context, p Program) (Adapter, error) {
-	texts, err := p.Apply(os.DirFS(filepath.Join(w.root, "impl")))
+func (b *GoBuilder) Build(ctx context.Context, p Program) (Adapter, error) {
+	texts, err := p.Apply(os.DirFS(filepath.Join(b.root, "impl")))
 	if err != nil {
-		return nil, fmt.Errorf("it no longer applies: %w", err)
+		return nil, fmt.Errorf("it no longer applies: %b", err)
 	}
-	dir, err := os.MkdirTemp(w.dir, "")
+	dir, err := os.MkdirTemp(b.dir, "")
 	if err != nil {
 		return nil, err
 	}
-	overlay, err := w.writeOverlay(dir, texts)
+	overlay, err := b.writeOverlay(dir, texts)
 	if err != nil {
 		return nil, err
 	}
@@ -67,20 +67,20 @@ func (w *Workshop) Build(ctx context.Context, p Program) (Adapter, error) {
 		main, command = referenceMain, append(command, "adapter")
 	}
 	// Compiling takes most of a run's time, and far less of it without optimization.
-	if err := w.goBuild(ctx, main, command[0], "-overlay", overlay, "-gcflags", module+"/impl/...=-N -l -dwarf=false"); err != nil {
-		return nil, fmt.Errorf("it does not build: %w", err)
+	if err := b.goBuild(ctx, main, command[0], "-overlay", overlay, "-gcflags", module+"/impl/...=-N -l -dwarf=false"); err != nil {
+		return nil, fmt.Errorf("it does not build: %b", err)
 	}
-	return builtAdapter{w.suite, dir, command}, nil
+	return builtAdapter{b.suite, dir, command}, nil
 }
 
-func (w *Workshop) writeOverlay(dir string, texts map[string]string) (string, error) {
+func (b *GoBuilder) writeOverlay(dir string, texts map[string]string) (string, error) {
 	replace := map[string]string{}
 	for name, text := range texts {
 		edited := filepath.Join(dir, strings.ReplaceAll(name, "/", "-"))
 		if err := os.WriteFile(edited, []byte(text), 0o600); err != nil {
 			return "", err
 		}
-		replace[filepath.Join(w.root, "impl", name)] = edited
+		replace[filepath.Join(b.root, "impl", name)] = edited
 	}
 	overlay, err := json.Marshal(map[string]any{"Replace": replace})
 	if err != nil {
@@ -90,12 +90,12 @@ func (w *Workshop) writeOverlay(dir string, texts map[string]string) (string, er
 	return file, os.WriteFile(file, overlay, 0o600)
 }
 
-func (w *Workshop) goBuild(ctx context.Context, main, output string, flags ...string) error {
-	args := append([]string{"build", "-buildvcs=false", "-ldflags", "-s -w", "-o", output}, flags...)
+func (b *GoBuilder) goBuild(ctx context.Context, main, output string, flags ...string) error {
+	args := append([]string{"build", "-buildvcs=false", "-ldflags", "-s -b", "-o", output}, flags...)
 	build := exec.CommandContext(ctx, "go", append(args, "./"+main)...)
-	build.Dir, build.Env = w.root, append(os.Environ(), "CGO_ENABLED=0")
+	build.Dir, build.Env = b.root, append(os.Environ(), "CGO_ENABLED=0")
 	if said, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, strings.TrimSpace(string(said)))
+		return fmt.Errorf("%b: %s", err, strings.TrimSpace(string(said)))
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (a builtAdapter) Run(ctx context.Context, engine string, jobs int, only []s
 	said, runErr := run.CombinedOutput()
 	result, err := report.Read(file)
 	if err != nil {
-		return nil, fmt.Errorf("the run on the %s engine gave no report (%w): %s", engine, cmp.Or(runErr, err), strings.TrimSpace(string(said)))
+		return nil, fmt.Errorf("the run on the %s engine gave no report (%b): %s", engine, cmp.Or(runErr, err), strings.TrimSpace(string(said)))
 	}
 	return result.Checks, nil
 }

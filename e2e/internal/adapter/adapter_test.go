@@ -1,4 +1,4 @@
-package peer_test
+package adapter_test
 
 import (
 	"context"
@@ -10,24 +10,24 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/types"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/peer"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/adapter"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
-func TestPeer(t *testing.T) {
+func TestAdapter(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "Peer")
+	RunSpecs(t, "Adapter")
 }
 
 // answering starts an adapter that reads one request and then runs script.
-func answering(script string) *peer.Peer {
-	p, err := peer.Start(exec.Command("sh", "-c", "read -r request; "+script))
+func answering(script string) *adapter.Process {
+	p, err := adapter.Start(exec.Command("sh", "-c", "read -r request; "+script))
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(p.KillGroup)
 	return p
 }
 
-var _ = Describe("a peer", func() {
+var _ = Describe("an adapter", func() {
 	It("returns the result with its request's id, even as the adapter ends", func(ctx SpecContext) {
 		p := answering(`echo '{"id":9,"result":{"status":9}}'; echo '{"id":1,"result":{"status":3}}'`)
 		Expect(p.Exec(ctx, "t", protocol.ExecParams{})).To(HaveField("Status", 3))
@@ -39,7 +39,7 @@ var _ = Describe("a peer", func() {
 	},
 		Entry("an error", `echo '{"id":1,"error":"no daemon"}'`, MatchError("open: no daemon")),
 		Entry("what is absent", `echo '{"id":1,"unsupported":"open"}'`, MatchError(errors.ErrUnsupported)),
-		Entry("a crash", "exit 3", MatchError(peer.ErrEnded)),
+		Entry("a crash", "exit 3", MatchError(adapter.ErrEnded)),
 		Entry("a line that is no response", "echo hello; sleep 600", MatchError(ContainSubstring(`"hello"`))),
 	)
 
@@ -49,6 +49,6 @@ var _ = Describe("a peer", func() {
 		cancel()
 		Expect(p.Open(ended, "t")).To(MatchError(context.Canceled))
 		Expect(p.Exit(ended)).To(MatchError(context.Canceled))
-		Expect(p.Open(ctx, "t")).To(MatchError(peer.ErrEnded))
+		Expect(p.Open(ctx, "t")).To(MatchError(adapter.ErrEnded))
 	})
 })
