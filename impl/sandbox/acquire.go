@@ -77,7 +77,7 @@ func (m *Manager) acquire(ctx context.Context, p plan, warn func(string)) (id st
 		}
 		// The lock dies with its process, but a create that was under way does
 		// not. A task's first container has a fixed name, so that the two collide.
-		first := !p.private && fresh && poll < namePolls
+		first := !p.optOut && fresh && poll < namePolls
 		name := digest(p.home, p.profile, p.task)
 		if !first {
 			name = digest(rand.Text())
@@ -92,7 +92,7 @@ func (m *Manager) acquire(ctx context.Context, p plan, warn func(string)) (id st
 
 // lookup returns every container that the task may adopt.
 func (m *Manager) lookup(ctx context.Context, id identity) ([]listed, error) {
-	if id.private {
+	if id.optOut {
 		return nil, nil
 	}
 	found, err := m.engine.list(ctx, markerFilter, profileFilter(id.profile), taskFilter(id.task))

@@ -58,7 +58,7 @@ func (m *Manager) closeIf(ctx context.Context, task Task, due func(*Sandbox) boo
 // close is the default end of a sandbox. The caller has claimed its task.
 func (m *Manager) close(ctx context.Context, s *Sandbox) {
 	defer m.drop(s)
-	if s.plan.private {
+	if s.plan.optOut {
 		if err := m.teardown(ctx, s.ContainerID()); err != nil {
 			m.log.WarnContext(ctx, "a container was left behind", "error", err)
 		}

@@ -33,8 +33,8 @@ var _ = Describe("ending a sandbox", func() {
 			Expect(m.Get(task)).Error().To(MatchError(sandbox.ErrClosed))
 			Expect(s.Exec(ctx, sandbox.Command{})).Error().To(MatchError(sandbox.ErrClosed))
 		},
-			Entry("a lasting container running", true, []string{"running"}),
-			Entry("no private container", false, []string{}),
+			Entry("a persist-mode container running", true, []string{"running"}),
+			Entry("no opt-out container", false, []string{}),
 		)
 	}
 
@@ -49,13 +49,13 @@ var _ = Describe("ending a sandbox", func() {
 	It("removes by force all that could be adopted, even if the stop fails", func(ctx SpecContext) {
 		running := w.plant("t", "running")
 		w.plant("t", "paused")
-		private := w.plant("t", "running", "hermes-private=1")
+		optOut := w.plant("t", "running", "hermes-private=1")
 		w.setHook(failing("oops", "stop"))
 
 		Expect(w.manager().Remove(ctx, task)).To(Equal(2))
 
 		Expect(w.called("stop")).To(ContainElement("stop -t 10 " + running))
-		Expect(w.states()).To(Equal(map[string]string{private: "running"}))
+		Expect(w.states()).To(Equal(map[string]string{optOut: "running"}))
 	})
 
 	It("reports a removal that failed", func(ctx SpecContext) {

@@ -17,7 +17,7 @@ const (
 	labelProfile    = "hermes-profile"
 	labelTaskDigest = "hermes-task-digest"
 	labelHomeDigest = "hermes-home-digest"
-	labelPrivate    = "hermes-private"
+	labelOptOut     = "hermes-private" // Stored containers bear this name.
 
 	maxLabel    = 63
 	maxFileName = 255
@@ -67,12 +67,12 @@ func (m *Manager) owner(cfg config.Config, t Task) Task {
 // identity says which containers are a task's own.
 type identity struct {
 	task, profile, home string
-	// private containers end with their process, and no other may use them.
-	private bool
+	// optOut containers end with their process, and no other may use them.
+	optOut bool
 }
 
 func identify(cfg config.Config, owner Task) identity {
-	return identity{task: owner.name(), profile: cfg.Profile, home: cfg.Home, private: !cfg.PersistAcrossProcesses || owner.Session != ""}
+	return identity{task: owner.name(), profile: cfg.Profile, home: cfg.Home, optOut: !cfg.PersistAcrossProcesses || owner.Session != ""}
 }
 
 // labels returns the labels of a new container, as name=value.
@@ -84,8 +84,8 @@ func (i identity) labels() []string {
 		labelTaskDigest + "=" + digest(i.task),
 		labelHomeDigest + "=" + digest(i.home),
 	}
-	if i.private {
-		labels = append(labels, labelPrivate+"=1")
+	if i.optOut {
+		labels = append(labels, labelOptOut+"=1")
 	}
 	return labels
 }
@@ -98,7 +98,7 @@ func taskFilter(task string) string       { return "label=" + labelTask + "=" + 
 
 // adopts judges a container that has passed all three filters.
 func (i identity) adopts(labels map[string]string) bool {
-	return labels[labelPrivate] == "" && sameHome(labels, i.home) && absentOr(labels[labelTaskDigest], digest(i.task))
+	return labels[labelOptOut] == "" && sameHome(labels, i.home) && absentOr(labels[labelTaskDigest], digest(i.task))
 }
 
 func sameHome(labels map[string]string, home string) bool {

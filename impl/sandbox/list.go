@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -92,34 +90,26 @@ func (m *Manager) describe(ctx context.Context, found []listed) ([]Container, er
 // order of ids. One container can hang or fail a whole call, so each that the
 // call missed gets a call of its own. One that has gone is no error.
 func inBatches[T any](ids []string, call func(limit time.Duration, ids []string) (map[string]T, error)) ([]T, error) {
-	var (
-		results = make([]T, 0, len(ids))
-		errs    []error
-	)
+	results := make([]T, 0, len(ids))
+	var errs []error
 	for batch := range slices.Chunk(ids, batchSize) {
-		answers, _ := call(batchLimit+time.Duration(len(batch))*batchShare, batch)
-		missed := slices.DeleteFunc(slices.Clone(batch), func(id string) bool { _, ok := answers[id]; return ok })
-		var (
-			mu      sync.Mutex
-			singles errgroup.Group
-		)
+		together, _ := call(batchLimit+time.Duration(len(batch))*batchShare, batch)
+		answers, failures := make([]map[string]T, len(batch)), make([]error, len(batch))
+		var singles errgroup.Group
 		singles.SetLimit(maxSingles)
-		for _, id := range missed {
-			singles.Go(func() error {
-				answer, err := call(singleLimit, []string{id})
-				mu.Lock()
-				defer mu.Unlock()
-				maps.Copy(answers, answer)
-				if err != nil && !errors.Is(err, errGone) {
-					errs = append(errs, fmt.Errorf("container %s: %w", short(id), err))
-				}
-				return nil
-			})
+		for i, id := range batch {
+			answers[i] = together
+			if _, ok := together[id]; !ok {
+				singles.Go(func() error { answers[i], failures[i] = call(singleLimit, []string{id}); return nil })
+			}
 		}
 		_ = singles.Wait()
-		for _, id := range batch {
-			if answer, ok := answers[id]; ok {
+		for i, id := range batch {
+			if answer, ok := answers[i][id]; ok {
 				results = append(results, answer)
+			}
+			if err := failures[i]; err != nil && !errors.Is(err, errGone) {
+				errs = append(errs, fmt.Errorf("container %s: %w", short(id), err))
 			}
 		}
 	}

@@ -39,7 +39,7 @@ func TestModel(t *testing.T) {
 	})
 }
 
-// owner is whose a container is. agent is nil unless the container is private.
+// owner is whose a container is. agent is nil unless the container is opt-out.
 type owner struct {
 	home, task string
 	agent      *agent
@@ -47,14 +47,14 @@ type owner struct {
 
 type agent struct {
 	*sandbox.Manager
-	home    string
-	private bool
+	home   string
+	optOut bool
 	// holds has the container of each task that is open.
 	holds map[string]string
 }
 
 func (a *agent) owner(task string) owner {
-	if a.private {
+	if a.optOut {
 		return owner{a.home, task, a}
 	}
 	return owner{a.home, task, nil}
@@ -69,7 +69,7 @@ type model struct {
 	owners map[string]owner
 	// hidden has the owners whose containers a fault has kept from an open.
 	hidden map[owner]bool
-	// last has the container that each lasting owner opened last.
+	// last has the container that each owner in persist mode opened last.
 	last map[owner]string
 	// fault is the CLI command that fails just now.
 	fault string
@@ -88,10 +88,10 @@ func newModel(home string) *model {
 	return m
 }
 
-func (m *model) start(home string, private bool) *agent {
+func (m *model) start(home string, optOut bool) *agent {
 	cfg := m.cfg
-	cfg.Home, cfg.PersistAcrossProcesses = home, !private
-	return &agent{m.newManager(cfg), home, private, map[string]string{}}
+	cfg.Home, cfg.PersistAcrossProcesses = home, !optOut
+	return &agent{m.newManager(cfg), home, optOut, map[string]string{}}
 }
 
 func (m *model) end() {
@@ -118,11 +118,11 @@ func (m *model) open(t *rapid.T) {
 	a, task := m.draw(t)
 	o := a.owner(task)
 	var best []string
-	if !a.private && m.want[m.last[o]] == "running" && m.fault != "inspect" {
+	if !a.optOut && m.want[m.last[o]] == "running" && m.fault != "inspect" {
 		best = []string{m.last[o]}
 	}
 	for _, state := range []string{"running", "paused", "exited"} {
-		if len(best) == 0 && !a.private && m.fault != "ps" {
+		if len(best) == 0 && !a.optOut && m.fault != "ps" {
 			best = m.owned(o, state)
 		}
 	}
@@ -166,7 +166,7 @@ func (m *model) tearDown(id string) {
 }
 
 func (m *model) release(a *agent, task string) {
-	if a.private {
+	if a.optOut {
 		m.tearDown(a.holds[task])
 	}
 	delete(a.holds, task)
@@ -187,7 +187,7 @@ func (m *model) force(t *rapid.T) {
 	}
 	m.tearDown(a.holds[task])
 	delete(a.holds, task)
-	if !a.private && m.fault != "ps" {
+	if !a.optOut && m.fault != "ps" {
 		for _, id := range m.owned(a.owner(task)) {
 			m.tearDown(id)
 		}
@@ -200,14 +200,14 @@ func (m *model) exit(t *rapid.T) {
 	for task := range a.holds {
 		m.release(a, task)
 	}
-	m.agents[slices.Index(m.agents, a)] = m.start(a.home, a.private)
+	m.agents[slices.Index(m.agents, a)] = m.start(a.home, a.optOut)
 }
 
 // kill replaces an agent that never takes its exit path.
 func (m *model) kill(t *rapid.T) {
 	a, _ := m.draw(t)
 	m.dead = append(m.dead, a)
-	m.agents[slices.Index(m.agents, a)] = m.start(a.home, a.private)
+	m.agents[slices.Index(m.agents, a)] = m.start(a.home, a.optOut)
 }
 
 // outside is a user who stops, pauses or removes a sandbox container.
@@ -235,7 +235,7 @@ func (m *model) sweep(t *rapid.T) {
 	_, _ = a.Reap(context.Background(), sandbox.ReapOptions{OlderThan: time.Nanosecond})
 	maps.DeleteFunc(m.want, func(id, state string) bool {
 		o := m.owners[id]
-		wanted := !a.private && o.agent == nil && a.holds[o.task] != ""
+		wanted := !a.optOut && o.agent == nil && a.holds[o.task] != ""
 		return state == "exited" && o.home == a.home && !wanted && !slices.Contains([]string{"ps", "inspect", "rm"}, m.fault)
 	})
 }

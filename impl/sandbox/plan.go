@@ -146,7 +146,7 @@ func (p plan) createArgs(name string, quota bool) []string {
 		args = append(args, "--env", name+"="+p.cfg.Env[name])
 	}
 	args = append(args, p.cfg.ExtraArgs...)
-	if p.private {
+	if p.optOut {
 		return append(args, p.cfg.Image, "sh", "-c", awaitTether)
 	}
 	return append(args, p.cfg.Image, "sleep", "infinity")

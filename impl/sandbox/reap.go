@@ -25,7 +25,7 @@ type ReapOptions struct {
 }
 
 // Reap removes the profile's sandbox containers that exited long ago, with the
-// private ones whose owner died before it started them, and returns them.
+// opt-out ones whose owner died before it started them, and returns them.
 // It never touches one that runs or is paused, one of unknown
 // age, or one of a task that this manager has open. A container that fails does
 // not end the sweep: the error names it, beside those that were removed.
@@ -45,8 +45,8 @@ func (m *Manager) reap(ctx context.Context, cfg config.Config, options ReapOptio
 		return nil, err
 	}
 	tasks = append(tasks, m.inUse()...)
-	// The next open starts a lasting container that was only created. Nobody starts a private one.
-	found = slices.DeleteFunc(found, func(c listed) bool { return c.state == stateCreated && c.labels[labelPrivate] == "" })
+	// The next open starts a persist-mode container that was only created. Nobody starts an opt-out one.
+	found = slices.DeleteFunc(found, func(c listed) bool { return c.state == stateCreated && c.labels[labelOptOut] == "" })
 	found = slices.DeleteFunc(found, func(c listed) bool { return wanted(cfg, tasks, c) })
 	orphans, inspectErr := m.describe(ctx, found)
 	orphans = slices.DeleteFunc(orphans, func(c Container) bool { return !expired(c, threshold) })
@@ -68,7 +68,7 @@ func expired(c Container, threshold time.Duration) bool {
 func wanted(cfg config.Config, tasks []Task, c listed) bool {
 	return slices.ContainsFunc(tasks, func(task Task) bool {
 		id := identify(cfg, task)
-		return !id.private && c.labels[labelTask] == task.Label() && id.adopts(c.labels)
+		return !id.optOut && c.labels[labelTask] == task.Label() && id.adopts(c.labels)
 	})
 }
 

@@ -49,13 +49,13 @@ var _ = Describe("Reap", func() {
 		Entry(nil, "yesterday", 0),
 	)
 
-	It("takes a private container that its owner never started, by the time it was made", func(ctx SpecContext) {
+	It("takes an opt-out container that its owner never started, by the time it was made", func(ctx SpecContext) {
 		w.plant("stillborn", "created", "hermes-private=1")
-		lasting := w.plant("lasting", "created")
+		persisted := w.plant("persisted", "created")
 
 		Expect(w.manager().Reap(ctx, sandbox.ReapOptions{})).To(BeEmpty())
 		Expect(w.manager().Reap(ctx, anyAge)).To(ConsistOf(HaveField("Task", "stillborn")))
-		Expect(w.states()).To(Equal(map[string]string{lasting: "created"}))
+		Expect(w.states()).To(Equal(map[string]string{persisted: "created"}))
 	})
 
 	DescribeTable("waits for twice the lifetime", func(ctx SpecContext, lifetime, age time.Duration, removed int) {

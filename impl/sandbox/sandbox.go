@@ -93,7 +93,7 @@ func (s *Sandbox) use(container string) {
 	previous := s.untether
 	s.mu.Unlock()
 	previous()
-	if s.plan.private {
+	if s.plan.optOut {
 		untether := s.tether()
 		s.mu.Lock()
 		s.untether = untether

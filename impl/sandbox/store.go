@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -26,7 +27,7 @@ const (
 // lock keeps other processes from choosing, making or removing the task's
 // containers. Tasks with one label share a lock, as they can adopt one container.
 func (m *Manager) lock(ctx context.Context, id identity) (unlock func(), err error) {
-	if id.private {
+	if id.optOut {
 		return func() {}, nil
 	}
 	file := flock.New(filepath.Join(id.home, stateDir, digest(sanitize(id.task))+".lock"))
@@ -56,7 +57,7 @@ func (p plan) lastFile() string {
 func (p plan) dirPrefix(container string) string { return container + "\x00" + p.dir + "\x00" }
 
 func (p plan) readLast() string {
-	if p.private {
+	if p.optOut {
 		return ""
 	}
 	saved, _ := os.ReadFile(p.lastFile())
@@ -85,19 +86,12 @@ func (p plan) loadDir(container string) string {
 }
 
 func (p plan) saveDir(container, dir string) error {
-	if p.private {
+	if p.optOut {
 		return nil
 	}
-	draft, err := os.CreateTemp(filepath.Dir(p.lastFile()), "draft-")
-	if err != nil {
-		return err
+	draft := p.lastFile() + "." + rand.Text()
+	if err := os.WriteFile(draft, []byte(p.dirPrefix(container)+dir), 0o600); err != nil {
+		return errors.Join(err, os.Remove(draft))
 	}
-	_, err = draft.WriteString(p.dirPrefix(container) + dir)
-	if err = errors.Join(err, draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), p.lastFile())
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name())
-	}
-	return err
+	return os.Rename(draft, p.lastFile())
 }

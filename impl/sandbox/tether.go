@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// holdTether runs in a private container for as long as its owner lives.
+	// holdTether runs in an opt-out container for as long as its owner lives.
 	holdTether = ": >/tmp/.hermes-tethered; read -r; kill 1"
 	// awaitTether is such a container's main program. It gives up on an owner
 	// that died between the start and the tether.

@@ -30,7 +30,7 @@ The task's folders on the host, which hold /root and /workspace, stay.`,
 			if err != nil {
 				return err
 			}
-			// This process has no container of its own: the lasting ones are meant.
+			// This process has no container of its own: those of persist mode are meant.
 			cfg.PersistAcrossProcesses = true
 			removed, err := sandbox.New(cfg, managerOptions(cmd)).Remove(cmd.Context(), task)
 			if err == nil || removed > 0 {

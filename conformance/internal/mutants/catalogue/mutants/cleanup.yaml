@@ -24,16 +24,16 @@
   caught-by: [cleanup.opt-out.exit.bound]
   edits:
     - in: sandbox/close.go
-      old: if s.plan.private {
-      new: if s.plan.private && !s.plan.cfg.ContainerPersistent {
+      old: if s.plan.optOut {
+      new: if s.plan.optOut && !s.plan.cfg.ContainerPersistent {
 
 - name: tmpfs-means-removal
   bug: A persist-mode container is removed if container_persistent is off.
   caught-by: [cleanup.persist-noop.close.tmpfs, cleanup.exit-noop.tmpfs, config.independent.tmpfs.persist.reaper]
   edits:
     - in: sandbox/close.go
-      old: if s.plan.private {
-      new: if s.plan.private || !s.plan.cfg.ContainerPersistent {
+      old: if s.plan.optOut {
+      new: if s.plan.optOut || !s.plan.cfg.ContainerPersistent {
 
 - name: exit-removes
   bug: The exit path tears every container down.
@@ -62,7 +62,7 @@
   edits:
     - in: sandbox/close.go
       old: s != nil && due(s) {
-      new: s != nil && due(s) && s.plan.private {
+      new: s != nil && due(s) && s.plan.optOut {
 
 - name: close-needs-open
   bug: Closing what is not open is an error.
@@ -148,9 +148,9 @@
   edits:
     - in: sandbox/close.go
       import: os
-      old: if s.plan.private {
+      old: if s.plan.optOut {
       new: |
-        if s.plan.private {
+        if s.plan.optOut {
           for _, folder := range s.plan.folders {
             defer os.RemoveAll(folder)
           }

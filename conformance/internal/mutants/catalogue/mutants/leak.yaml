@@ -21,5 +21,5 @@
   caught-by: [leak.killed-owner]
   edits:
     - in: sandbox/sandbox.go
-      old: if s.plan.private {
+      old: if s.plan.optOut {
       new: if false {

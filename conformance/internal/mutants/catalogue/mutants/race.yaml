@@ -4,7 +4,7 @@
   caught-by: [race.open]
   edits:
     - in: sandbox/store.go
-      old: if id.private {
+      old: if id.optOut {
       new: if true {
     - in: sandbox/acquire.go
       old: if !first {

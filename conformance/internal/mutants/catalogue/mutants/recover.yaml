@@ -4,7 +4,7 @@
   edits:
     - in: sandbox/mend.go
       old: 'case errors.Is(err, errGone):'
-      new: 'case errors.Is(err, errGone) && s.plan.private:'
+      new: 'case errors.Is(err, errGone) && s.plan.optOut:'
 
 - name: retry-by-output
   bug: A failed command is run again if its output sounds like the daemon's.

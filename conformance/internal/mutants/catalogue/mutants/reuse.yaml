@@ -54,7 +54,7 @@
   docker: true
   edits:
     - in: sandbox/sandbox.go
-      old: if s.plan.private {
+      old: if s.plan.optOut {
       new: if true {
 
 - name: failed-start-is-fatal
@@ -147,7 +147,7 @@
   caught-by: [reuse.opt-out, cleanup.force-unopened.opt-out]
   edits:
     - in: sandbox/acquire.go
-      old: if id.private { return nil, nil }
+      old: if id.optOut { return nil, nil }
       new: ''
 
 - name: subagents-apart
@@ -182,7 +182,7 @@
   caught-by: [reuse.opt-out-private]
   edits:
     - in: sandbox/identity.go
-      old: labels[labelPrivate] == "" &&
+      old: labels[labelOptOut] == "" &&
       new: ''
 
 - name: sweep-takes-own-task
