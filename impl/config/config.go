@@ -150,11 +150,14 @@ func Load(opts Options) (Config, error) {
 	c.Warnings = slices.Concat(environmentWarnings(env), yml.warnings(), dot.warnings())
 	var errs []error
 	for _, k := range table() {
-		first, second := fromEnvironment(env, k), yml.find(k, c.lookup)
+		first, second := fromEnvironment(env, k), yml.find(k, dot)
 		if followed.YAMLWins {
 			first, second = second, first
 		}
 		errs = append(errs, c.take(k, first, second, dot.find(k)))
+	}
+	for _, name := range c.ForwardEnv {
+		errs = append(errs, dot.checkEncoding(name))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return Config{}, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 // dotenvFile is a .env file, read by python-dotenv's rules as Hermes reads it.
@@ -43,8 +44,11 @@ func readDotenv(path string, env map[string]string) (*dotenvFile, error) {
 		if b.name == "" && b.err == nil {
 			continue
 		}
-		if b.value, err = references.expand(b.value); err != nil {
-			return nil, fmt.Errorf("%s: %w", f.at(b.line), err)
+		if b.value = references.expand(b.value); references.err != nil {
+			return nil, fmt.Errorf("%s: %w", f.at(b.line), references.err)
+		}
+		if !utf8.ValidString(b.name + b.value) {
+			b.err = errNotUTF8
 		}
 		f.bindings = append(f.bindings, b)
 		f.last[b.name] = b
@@ -123,6 +127,9 @@ func (f *dotenvFile) reference(inner string) (string, bool) {
 	if value, ok := f.lookup(name); ok {
 		return value, true
 	}
+	if f.checkEncoding(name) != nil {
+		return f.last[name].value, true
+	}
 	return fallback, !strings.Contains(name, ":")
 }
 
@@ -135,6 +142,14 @@ func (f *dotenvFile) lookup(name string) (string, bool) {
 	return b.value, ok && b.err == nil
 }
 
+// checkEncoding is for a variable that is needed. Skipping it would change the settings.
+func (f *dotenvFile) checkEncoding(name string) error {
+	if _, ok := f.lookup(name); ok || !errors.Is(f.last[name].err, errNotUTF8) {
+		return nil
+	}
+	return fmt.Errorf("%s: %s: %w", f.at(f.last[name].line), name, errNotUTF8)
+}
+
 func (f *dotenvFile) find(k key) candidate {
 	b, ok := f.last[k.variable()]
 	if !ok {
@@ -145,7 +160,7 @@ func (f *dotenvFile) find(k key) candidate {
 
 // warnings never quote a line, since it may hold a secret.
 func (f *dotenvFile) warnings() []string {
-	warnings := f.encodingWarnings()
+	var warnings []string
 	for _, b := range f.bindings {
 		if b.err != nil {
 			warnings = append(warnings, fmt.Sprintf("%s: this line is ignored: %v", f.at(b.line), b.err))

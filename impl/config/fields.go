@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/docker/go-units"
@@ -164,9 +166,6 @@ func list(at func(*Config) *[]string, item func(*Config, string) (string, error)
 		}
 		var out []string
 		for i, raw := range items {
-			if raw == nil {
-				continue
-			}
 			s, err := word(raw)
 			if err == nil {
 				s, err = item(c, s)
@@ -194,9 +193,6 @@ func variables(at func(*Config) *map[string]string) field {
 			if err != nil {
 				return nil, err
 			}
-			if pairs[written] == nil {
-				continue
-			}
 			if out[name], err = single(pairs[written]); err != nil {
 				return nil, fmt.Errorf("%s: %w", name, err)
 			}
@@ -209,7 +205,7 @@ func verbatim(_ *Config, s string) (string, error) { return s, nil }
 
 func variableName(_ *Config, s string) (string, error) {
 	s = strings.TrimSpace(s)
-	if isVariableName(s) {
+	if variablePattern().MatchString(s) {
 		return s, nil
 	}
 	if name, _, ok := strings.Cut(s, "="); ok {
@@ -218,15 +214,7 @@ func variableName(_ *Config, s string) (string, error) {
 	return "", fmt.Errorf("%s is not a variable name", quote(s))
 }
 
-func isVariableName(s string) bool {
-	for i, r := range s {
-		letter := r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
-		if !letter && (i == 0 || r < '0' || r > '9') {
-			return false
-		}
-	}
-	return s != ""
-}
+var variablePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
 
 func volume(c *Config, s string) (string, error) {
 	host, rest, _ := strings.Cut(strings.TrimSpace(s), ":")

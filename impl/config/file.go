@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +10,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
+	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -21,14 +21,14 @@ const (
 	maxFileSize = 1 << 20
 )
 
-// textFile is a file as UTF-8 with \n line ends, however it was saved.
+var errNotUTF8 = errors.New("the text is not UTF-8; save the file as UTF-8")
+
+// textFile is a file's text, with \n line ends. Bytes that are not UTF-8 stay
+// in it, since they matter only where they are used.
 type textFile struct {
 	path string
 	text string
 	crlf bool
-	// guessedAt is the first line that is not Unicode, in a file that was
-	// therefore read as Windows-1252.
-	guessedAt int
 }
 
 // readText returns an empty file for a missing one.
@@ -42,95 +42,54 @@ func readText(path string) (textFile, error) {
 		return file, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
-	if err != nil {
-		return file, err
-	}
-	if len(data) > maxFileSize {
+	limited := &io.LimitedReader{R: f, N: maxFileSize + 1}
+	data, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	if limited.N == 0 {
 		return file, fmt.Errorf("%s: the file is over the limit of 1 MiB", path)
 	}
-	if err := file.decode(data); err != nil {
-		return file, fmt.Errorf("%s: %w", path, err)
-	}
-	return file, nil
-}
-
-func (f *textFile) decode(data []byte) (err error) {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}), len(data) > 1 && data[0] != 0 && data[1] == 0:
-		data, err = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data)
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}), len(data) > 1 && data[0] == 0 && data[1] != 0:
-		data, err = unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewDecoder().Bytes(data)
-	case !utf8.Valid(data):
-		for line := range bytes.Lines(data) {
-			if f.guessedAt++; !utf8.Valid(line) {
-				break
-			}
-		}
-		data, err = charmap.Windows1252.NewDecoder().Bytes(bytes.TrimPrefix(data, []byte("\uFEFF")))
-	}
-	if err != nil {
-		return err
-	}
-	f.crlf = bytes.Contains(data, []byte("\r\n"))
+	file.crlf = strings.Contains(string(data), "\r\n")
 	// Joining two files leaves a byte-order mark at the start of a line.
-	f.text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(data))
-	f.text = strings.ReplaceAll(strings.TrimLeft(f.text, "\uFEFF"), "\n\uFEFF", "\n")
-	if before, _, found := strings.Cut(f.text, "\x00"); found {
-		return fmt.Errorf("line %d has a NUL byte; save the file as UTF-8 text", 1+strings.Count(before, "\n"))
+	file.text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(data))
+	file.text = strings.ReplaceAll(strings.TrimLeft(file.text, "\uFEFF"), "\n\uFEFF", "\n")
+	if before, _, found := strings.Cut(file.text, "\x00"); found {
+		return file, fmt.Errorf("%s: line %d has a NUL byte; save the file as UTF-8", path, 1+strings.Count(before, "\n"))
 	}
-	return nil
+	return file, err
 }
 
 func (f textFile) at(line int) string { return fmt.Sprintf("%s:%d", f.path, line) }
 
-func (f textFile) encodingWarnings() []string {
-	if f.guessedAt == 0 {
-		return nil
-	}
-	return []string{f.at(f.guessedAt) + ": the text is not UTF-8, so it was read as Windows-1252"}
-}
-
 // checkRewrite refuses new text that would lose the old, or not be read again.
 func (f textFile) checkRewrite(text string) error {
-	switch {
-	case text == f.text:
+	if text == f.text {
 		return nil
-	case f.guessedAt > 0:
-		return fmt.Errorf("%s: the text is not UTF-8, and rewriting it could garble it; save it as UTF-8 first", f.at(f.guessedAt))
-	case len(f.encode(text)) > maxFileSize:
+	}
+	for i, line := range splitLines(f.text) {
+		if !utf8.ValidString(line) {
+			return fmt.Errorf("%s: %w", f.at(i+1), errNotUTF8)
+		}
+	}
+	if len(f.encode(text)) > maxFileSize {
 		return fmt.Errorf("%s: the file would be over the limit of 1 MiB", f.path)
 	}
 	return nil
 }
 
 // encode gives UTF-8 without a byte-order mark, which is what Hermes reads.
-func (f textFile) encode(text string) string {
+func (f textFile) encode(text string) []byte {
 	if f.crlf {
-		return strings.ReplaceAll(text, "\n", "\r\n")
+		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	return text
+	return []byte(text)
 }
 
-// replace writes the file atomically. A link to it stays a link.
-func (f textFile) replace(text string, mode fs.FileMode) error {
+// replace writes the file atomically. It keeps its mode, and a link to it stays a link.
+func (f textFile) replace(text string) error {
 	path := resolveLinks(f.path)
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("writing %s: not a regular file", f.path)
 	}
-	tmp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", f.path, err)
-	}
-	defer os.Remove(tmp.Name())
-	_, err = tmp.WriteString(f.encode(text))
-	if err = errors.Join(err, tmp.Chmod(mode), tmp.Sync(), tmp.Close()); err == nil {
-		err = os.Rename(tmp.Name(), path)
-	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", f.path, err)
-	}
-	return nil
+	return renameio.WriteFile(path, f.encode(text), private, renameio.WithTempDir(filepath.Dir(path)))
 }
 
 // splitLines returns the lines without their ends.

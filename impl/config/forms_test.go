@@ -49,7 +49,8 @@ var _ = Describe("files as people save them", func() {
 		Entry("CR", swap("\n", "\r")),
 		Entry("UTF-16 from Notepad", func(s string) string { return inUTF16("\uFEFF"+swap("\n", "\r\n")(s), false) }),
 		Entry("big-endian UTF-16", func(s string) string { return inUTF16("\uFEFF"+s, true) }),
-		Entry("UTF-16 without a mark", func(s string) string { return inUTF16(s, false) }),
+		Entry("a stray byte in a comment", swap("\n", " # caf\xe9\n#\x93\x94\n")),
+		Entry("that byte behind a byte-order mark", func(s string) string { return "\uFEFF# caf\xe9\n" + s }),
 		Entry("no last line end", strings.TrimSpace),
 		Entry("comments and blank lines", swap("\n", "  # why\n\n# more\n")),
 		Entry("quoted numbers and booleans", swap("1200", `"1200"`, "false", "'False'")),
@@ -61,6 +62,7 @@ var _ = Describe("files as people save them", func() {
 	DescribeTable("config.yaml", sameAsClean("config.yaml", cleanYAML), eitherFile,
 		Entry("null values", swap("  docker_env:\n", "  container_cpu:\n  docker_image: null\n  docker_extra_args: ~\n  docker_env:\n    GONE:\n")),
 		Entry("JSON text", swap("\n    PORT: \"1.10\"", ` '{"PORT": 1.10}'`, "\n    - /home/me/a b:/data", ` '["\/home/me/a b:/data"]'`)),
+		Entry("a stray byte in another section", func(s string) string { return "model:\n  n\xe9: caf\xe9\n" + s + "  ssh_user: '\xe9'\n" }),
 		Entry("document markers", func(s string) string { return "---\n" + s + "---\n" }),
 		Entry("a merge key", swap("terminal:\n  timeout: 1200\n", "base: &b {timeout: 1200, cwd: /no}\nterminal:\n  <<: *b\n")),
 	)
@@ -89,10 +91,23 @@ var _ = Describe("files as people save them", func() {
 		Entry(nil, `"a\nb\q"`, "a\nb\\q"), Entry(nil, `'a\nb\'' # c`, `a\nb'`), Entry(nil, " # empty", ""),
 	)
 
-	It("reads Windows-1252, and says that it guessed", func() {
-		c := h.with("config.yaml", "terminal:\n  cwd: /caf\xe9\n").load()
-		Expect(c.Cwd).To(Equal("/café"))
-		Expect(c.Warnings).To(ConsistOf(ContainSubstring("config.yaml:2: the text is not UTF-8")))
+	DescribeTable("a stray byte in a value that is used is an error with its line", func(yaml, dotenv, where string) {
+		Expect(h.with("config.yaml", yaml).with(".env", dotenv).loadError()).To(MatchError(And(
+			ContainSubstring(where), ContainSubstring("save the file as UTF-8"))))
+	},
+		Entry("a key", "terminal:\n  cwd: /caf\xe9\n", "", "config.yaml:2"),
+		Entry("a no-break indent", "terminal:\n\xa0\xa0timeout: 1\n", "", "line 2"),
+		Entry("an item", "terminal:\n  docker_volumes:\n  - /a:/b\n  - /caf\xe9:/c\n", "", "line 4"),
+		Entry("a variable", "", "\nTERMINAL_CWD=/caf\xe9\n", ".env:2"),
+		Entry("a reference in .env", "", "A=caf\xe9\nTERMINAL_CWD=/${A}\n", ".env:2"),
+		Entry("a reference to .env", "terminal:\n  cwd: /${A}\n", "\n\nA=caf\xe9\n", ".env:3"),
+		Entry("a forwarded variable", "terminal:\n  docker_forward_env: [A]\n", "\n\nA=caf\xe9\n", ".env:3"),
+	)
+
+	It("skips an unused variable with a stray byte, and garbles no other", func() {
+		c := h.with(".env", "A=caf\xe9\nTERMINAL_CWD=/café\uFFFD\n").load()
+		Expect(c.Cwd).To(Equal("/café\uFFFD"))
+		Expect(c.Warnings).To(ConsistOf(ContainSubstring(".env:1")))
 	})
 
 	It("skips a bad line of .env that is not a setting, without quoting it", func() {
@@ -126,6 +141,7 @@ var _ = Describe("files as people save them", func() {
 		Entry("aliases that blow up", "config.yaml", bomb("a0: &a0 x\n", "a%[1]d: &a%[1]d [*a%[2]d, *a%[3]d]\n"), "aliases"),
 		Entry("an alias to itself", "config.yaml", "terminal: &t {<<: *t}", "aliases"),
 		Entry("references that blow up", ".env", bomb("A0=x\n", "A%d=${A%d}${A%d}\n"), "expand to more"),
+		Entry("UTF-16 without a mark", "config.yaml", inUTF16(cleanYAML, false), "line 1 has a NUL byte; save the file as UTF-8"),
 		Entry("binary data", ".env", "A=1\nB=\x00", "line 2 has a NUL"),
 		Entry("an open quote", ".env", "\nTERMINAL_CWD='/x\n", ":2: TERMINAL_CWD (terminal.cwd): the quote is not closed"),
 		Entry("JSON in double quotes", ".env", `TERMINAL_DOCKER_ENV="{"A":"1"}"`, "single quotes"),

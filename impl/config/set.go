@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,25 +16,25 @@ import (
 const (
 	lockName = ".config.lock"
 	lockWait = time.Minute
-	private  = fs.FileMode(0o600)
+	private  = 0o600
 )
 
 // Set writes a key to config.yaml and mirrors it to .env. Lists and maps are
 // JSON text. The rest of both files stays as it is. A bad value, or a file that
 // cannot be read, changes nothing. Processes may call it at the same time.
 func Set(ctx context.Context, opts Options, name, value string) error {
-	return edit(ctx, opts, name, func(k key, c Config) (any, error) { return stored(k, c, value) })
+	return edit(ctx, opts, name, &value)
 }
 
 // Unset removes a key from config.yaml and from .env, as carefully as Set
 // writes one. An absent key is no error.
 func Unset(ctx context.Context, opts Options, name string) error {
-	return edit(ctx, opts, name, func(key, Config) (any, error) { return nil, nil })
+	return edit(ctx, opts, name, nil)
 }
 
 // stored validates a value and gives it the type that Hermes expects in the
 // file. A ~ or ${NAME} in it stays as it was typed.
-func stored(k key, c Config, value string) (any, error) {
+func stored(k key, dot *dotenvFile, value string) (any, error) {
 	value = strings.TrimSpace(value)
 	if value == "" && !k.emptyCounts {
 		return nil, errors.New("the value is empty; unset the key to get its default")
@@ -43,7 +42,8 @@ func stored(k key, c Config, value string) (any, error) {
 	if !utf8.ValidString(value) {
 		return nil, errors.New("the value is not UTF-8")
 	}
-	expanded, err := substitute(k, value, c.LookupEnv)
+	c := Config{lookup: dot.lookup}
+	expanded, err := substitute(k, value, dot)
 	if err == nil {
 		err = k.field.assign(&c, expanded)
 	}
@@ -51,8 +51,9 @@ func stored(k key, c Config, value string) (any, error) {
 	case err != nil:
 		return nil, err
 	case kind == "list" || kind == "map":
-		raw, err := parseText(value)
-		return withTextLeaves(raw, k.field.value(&c)), err
+		if raw, err := parseText(value); !isEmpty(raw) {
+			return raw, err
+		}
 	case strings.ContainsAny(value, "\r\n"):
 		return nil, errors.New("the value contains a line break")
 	case kind == "path" || strings.Contains(value, "${"):
@@ -61,49 +62,27 @@ func stored(k key, c Config, value string) (any, error) {
 	return k.field.value(&c), nil
 }
 
-// withTextLeaves makes strings of the numbers and booleans in a valid list or
-// map, since Hermes skips or respells those.
-func withTextLeaves(raw, empty any) any {
-	if isEmpty(raw) {
-		return empty
-	}
-	switch v := raw.(type) {
-	case []any:
-		items := []string{}
-		for _, item := range v {
-			if item != nil {
-				items = append(items, fmt.Sprint(item))
-			}
-		}
-		return items
-	case map[string]any:
-		items := map[string]string{}
-		for name, item := range v {
-			if item != nil {
-				items[name] = fmt.Sprint(item)
-			}
-		}
-		return items
-	}
-	return raw
-}
-
-// edit changes one key under the home's lock. A nil value removes it.
-func edit(ctx context.Context, opts Options, name string, newValue func(key, Config) (any, error)) error {
+// edit changes one key under the home's lock. A nil text removes it.
+func edit(ctx context.Context, opts Options, name string, text *string) error {
 	k, err := findKey(name)
 	if err != nil {
 		return err
 	}
 	env := environment(opts.Environ)
-	home, profile, err := locate(opts, env)
+	home, _, err := locate(opts, env)
 	if err != nil {
 		return err
 	}
-	unlock, err := lock(ctx, home)
-	if err != nil {
-		return err
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return fmt.Errorf("making the Hermes home: %w", err)
 	}
-	defer unlock()
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
+	defer cancel()
+	lock := flock.New(filepath.Join(home, lockName))
+	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return fmt.Errorf("locking %s: %w", lock.Path(), err)
+	}
+	defer lock.Close()
 
 	yml, err := readYAML(filepath.Join(home, yamlName))
 	if err != nil {
@@ -113,26 +92,14 @@ func edit(ctx context.Context, opts Options, name string, newValue func(key, Con
 	if err != nil {
 		return err
 	}
-	c := defaults(home, profile)
-	c.lookup = dot.lookup
-	value, err := newValue(k, c)
+	if text == nil {
+		return write(yml, dot, k, nil)
+	}
+	value, err := stored(k, dot, *text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", k.fullName(), err)
 	}
 	return write(yml, dot, k, value)
-}
-
-func lock(ctx context.Context, home string) (unlock func(), err error) {
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return nil, fmt.Errorf("making the Hermes home: %w", err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, lockWait)
-	defer cancel()
-	file := flock.New(filepath.Join(home, lockName))
-	if _, err := file.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("locking %s: %w", file.Path(), err)
-	}
-	return func() { _ = file.Close() }, nil
 }
 
 func write(yml *yamlFile, dot *dotenvFile, k key, value any) error {
@@ -147,22 +114,18 @@ func write(yml *yamlFile, dot *dotenvFile, k key, value any) error {
 	if err := errors.Join(yml.checkRewrite(yamlText), dot.checkRewrite(dotText)); err != nil {
 		return err
 	}
-	mode := private
-	if info, err := os.Stat(yml.path); err == nil {
-		mode = info.Mode().Perm()
-	}
 	if yamlText != yml.text {
-		if err := yml.replace(yamlText, mode); err != nil {
+		if err := yml.replace(yamlText); err != nil {
 			return err
 		}
 	}
 	if dotText == dot.text && value == nil {
 		return nil
 	}
-	if err := dot.replace(dotText, private); err != nil {
+	if err := dot.replace(dotText); err != nil {
 		return fmt.Errorf("%s is changed, but not its mirror: %w", yml.path, err)
 	}
-	return nil
+	return os.Chmod(dot.path, private)
 }
 
 func editedYAML(yml *yamlFile, k key, value any) (string, error) {

@@ -107,7 +107,8 @@ var _ = Describe("Set", func() {
 		Entry("a misspelt key", "z: 1\n", "terminal.timeuot", "5", "did you mean terminal.timeout?"),
 		Entry("another section's key", "z: 1\n", "model.default", "x", "unknown key"),
 		Entry("a shared value", "terminal:\n  timeout: &t 1\nz: *t\n", "timeout", "5", "anchor"),
-		Entry("a legacy encoding", "# caf\xe9\n", "timeout", "5", "save it as UTF-8"),
+		Entry("a legacy encoding", "z: é\n# caf\xe9\n", "timeout", "5", "config.yaml:2: the text is not UTF-8; save"),
+		Entry("that in a flow mapping", "terminal: {cwd: /x}\n# caf\xe9\n", "timeout", "5", "config.yaml:2: the text is not UTF-8; save"),
 		Entry("a file that would be too big", strings.Repeat("#", 1<<20-5), "timeout", "5", "1 MiB"),
 	)
 

@@ -1,12 +1,17 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -26,7 +31,7 @@ func single(raw any) (string, error) {
 			return "", errors.New("the value contains a NUL character")
 		}
 	}
-	return fmt.Sprint(raw), nil // JSON text can hold numbers and booleans.
+	return fmt.Sprint(raw), nil
 }
 
 // word is single for a value that is never prose, where curly quotes can only
@@ -74,14 +79,15 @@ func parseText(s string) (any, error) {
 		decoder := json.NewDecoder(strings.NewReader(s))
 		decoder.UseNumber()
 		err := decoder.Decode(&v)
-		return v, err
+		return mapLeaves(v, strings.Clone), err
 	}
 	if !strings.HasPrefix(s, "[") && !strings.HasPrefix(s, "{") {
 		return s, nil
 	}
 	// With double quotes it was meant as JSON, and YAML might hide the slip.
 	if root, err := parseYAML(s); err == nil && !strings.Contains(s, `"`) {
-		return plain(root)
+		v, err := plain(root)
+		return mapLeaves(v, strings.Clone), err
 	}
 	return nil, fmt.Errorf("not valid JSON: %w", jsonErr)
 }
@@ -141,60 +147,58 @@ type expander struct {
 	// resolve gets the text between the braces. False keeps the reference.
 	resolve func(string) (string, bool)
 	added   int
+	err     error
 }
 
-func (e *expander) expand(s string) (string, error) {
-	var b strings.Builder
-	for {
-		before, rest, opened := strings.Cut(s, "${")
-		name, after, closed := strings.Cut(rest, "}")
-		if !opened || !closed {
-			return b.String() + s, nil
-		}
-		value, ok := e.resolve(name)
-		if !ok {
-			value = "${" + name + "}"
-		}
+var referencePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[^}]*\}`) })
+
+func (e *expander) expand(s string) string {
+	return referencePattern().ReplaceAllStringFunc(s, func(reference string) string {
+		value, ok := e.resolve(reference[2 : len(reference)-1])
 		if e.added += len(value); e.added > maxFileSize {
-			return "", errors.New("${…} references expand to more than 1 MiB")
+			ok, e.err = false, errors.New("${…} references expand to more than 1 MiB")
 		}
-		b.WriteString(before + value)
-		s = after
-	}
-}
-
-// expandAll returns a copy of a raw value with every leaf expanded.
-func (e *expander) expandAll(raw any) (_ any, err error) {
-	switch v := raw.(type) {
-	case string:
-		return e.expand(v)
-	case []any:
-		out := make([]any, len(v))
-		for i, item := range v {
-			if out[i], err = e.expandAll(item); err != nil {
-				return nil, err
-			}
+		if !ok {
+			return reference
 		}
-		return out, nil
-	case map[string]any:
-		out := make(map[string]any, len(v))
-		for name, item := range v {
-			if out[name], err = e.expandAll(item); err != nil {
-				return nil, err
-			}
-		}
-		return out, nil
-	}
-	return raw, nil
+		return value
+	})
 }
 
 // substitute expands the references in a value of config.yaml. A list or map
 // that is saved as text is parsed first, so that no variable can break it.
-func substitute(k key, raw any, lookup func(string) (string, bool)) (any, error) {
+func substitute(k key, raw any, dot *dotenvFile) (any, error) {
 	if s, ok := raw.(string); ok && (k.field.kind == "list" || k.field.kind == "map") {
 		if parsed, err := parseText(s); err == nil {
 			raw = parsed
 		}
 	}
-	return (&expander{resolve: lookup}).expandAll(raw)
+	var e expander
+	e.resolve = func(name string) (string, bool) {
+		e.err = cmp.Or(e.err, dot.checkEncoding(name))
+		return dot.lookup(name)
+	}
+	raw = mapLeaves(raw, e.expand)
+	return raw, e.err
+}
+
+// mapLeaves drops the nulls of a raw value, and changes the other leaves as
+// text: Hermes skips or respells a number or boolean in a list or map.
+func mapLeaves(raw any, change func(string) string) any {
+	switch v := raw.(type) {
+	case nil:
+		return nil
+	case []any:
+		for i, item := range v {
+			v[i] = mapLeaves(item, change)
+		}
+		return slices.DeleteFunc(v, func(item any) bool { return item == nil })
+	case map[string]any:
+		for name, item := range v {
+			v[name] = mapLeaves(item, change)
+		}
+		maps.DeleteFunc(v, func(_ string, item any) bool { return item == nil })
+		return v
+	}
+	return change(fmt.Sprint(raw))
 }

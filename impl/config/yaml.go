@@ -13,10 +13,14 @@ import (
 // maxExpanded bounds a document, in nodes plus bytes, with its aliases written out.
 const maxExpanded = 4 * maxFileSize
 
+// badBytes stands for bytes that are not UTF-8, which the parser would refuse
+// even in a comment. Unicode keeps this code point for a program's own use.
+const badBytes = "\uFDD0"
+
 // parseYAML returns the root of the one document in text, or nil if it is empty.
 func parseYAML(text string) (*yaml.Node, error) {
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(strings.ToValidUTF8(text, badBytes))); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
@@ -165,6 +169,9 @@ func plain(n *yaml.Node) (_ any, err error) {
 	}
 	if !strings.HasPrefix(n.ShortTag(), "!!") {
 		return nil, fmt.Errorf("line %d: a value that starts with ! needs quotes", n.Line)
+	}
+	if strings.Contains(n.Value, badBytes) {
+		return nil, fmt.Errorf("line %d: %w", n.Line, errNotUTF8)
 	}
 	return n.Value, nil
 }

@@ -106,7 +106,7 @@ func trailingComment(p pair, line string) string {
 // reencoded serves the layouts that cannot be spliced, such as a flow mapping.
 func (f *yamlFile) reencoded(name string, value *yaml.Node) (string, error) {
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(f.text), &document); err != nil || len(document.Content) == 0 {
+	if err := yaml.Unmarshal([]byte(strings.ToValidUTF8(f.text, badBytes)), &document); err != nil || len(document.Content) == 0 {
 		return "", err
 	}
 	root := document.Content[0]

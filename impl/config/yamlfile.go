@@ -43,8 +43,11 @@ func parseConfig(file textFile) (*yamlFile, error) {
 		return nil, fmt.Errorf("line %d: expected \"key: value\" lines under \"terminal:\"", terminal.value.Line)
 	}
 	// YAML takes a pasted no-break space for part of a top-level name, which
-	// would silently empty the section above it.
+	// would silently empty the section above it. In a legacy encoding it is a bad byte.
 	for _, p := range pairs(root) {
+		if strings.HasPrefix(p.key.Value, badBytes) {
+			return nil, fmt.Errorf("line %d: %w", p.key.Line, errNotUTF8)
+		}
 		if p.key.Style == 0 && strings.TrimLeftFunc(p.key.Value, unicode.IsSpace) != p.key.Value {
 			return nil, fmt.Errorf("line %d: a no-break space indents this line; YAML needs plain spaces", p.key.Line)
 		}
@@ -52,7 +55,7 @@ func parseConfig(file textFile) (*yamlFile, error) {
 	return &yamlFile{textFile: file, root: root, terminal: terminal}, nil
 }
 
-func (f *yamlFile) find(k key, lookup func(string) (string, bool)) candidate {
+func (f *yamlFile) find(k key, dot *dotenvFile) candidate {
 	p, err := entry(f.terminal.value, k.name)
 	if p.key == nil && k.alias != "" {
 		p, err = entry(f.terminal.value, k.alias)
@@ -65,7 +68,7 @@ func (f *yamlFile) find(k key, lookup func(string) (string, bool)) candidate {
 		found.raw, found.err = plain(p.value)
 	}
 	if found.err == nil {
-		found.raw, found.err = substitute(k, found.raw, lookup)
+		found.raw, found.err = substitute(k, found.raw, dot)
 	}
 	return found
 }
@@ -73,7 +76,7 @@ func (f *yamlFile) find(k key, lookup func(string) (string, bool)) candidate {
 // warnings name the keys that look like ours but are misspelt or misplaced.
 // All others belong to Hermes.
 func (f *yamlFile) warnings() []string {
-	warnings := f.encodingWarnings()
+	var warnings []string
 	if f.root == nil {
 		return warnings
 	}
