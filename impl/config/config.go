@@ -117,8 +117,13 @@ func Default() Config {
 
 func defaults(home, profile string) Config {
 	c := Config{Home: home, Profile: profile}
-	for _, k := range table() {
-		k.field.reset(&c)
+	if home != "" {
+		c.SandboxDir = filepath.Join(home, "sandboxes")
+	}
+	for _, k := range c.table() {
+		if k.initial != "" {
+			_ = k.field.assign(k.initial) // A test holds each default.
+		}
 	}
 	return c
 }
@@ -149,7 +154,7 @@ func Load(opts Options) (Config, error) {
 	c.sources = map[string]Source{}
 	c.Warnings = slices.Concat(environmentWarnings(env), yml.warnings(), dot.warnings())
 	var errs []error
-	for _, k := range table() {
+	for _, k := range c.table() {
 		first, second := fromEnvironment(env, k), yml.find(k, dot)
 		if followed.YAMLWins {
 			first, second = second, first
@@ -182,7 +187,7 @@ func (c *Config) take(k key, candidates ...candidate) error {
 			continue
 		}
 		if err == nil {
-			err = k.field.assign(c, found.raw)
+			err = k.field.assign(found.raw)
 		}
 		if err != nil {
 			name := k.fullName()
@@ -207,7 +212,7 @@ func (c Config) LookupEnv(name string) (string, bool) {
 
 // Get returns one setting. The "terminal." of its name is optional.
 func (c Config) Get(name string) (Setting, error) {
-	k, err := findKey(name)
+	k, err := c.findKey(name)
 	if err != nil {
 		return Setting{}, err
 	}
@@ -217,14 +222,14 @@ func (c Config) Get(name string) (Setting, error) {
 // Settings returns every setting, in the order of Keys.
 func (c Config) Settings() []Setting {
 	var all []Setting
-	for _, k := range table() {
+	for _, k := range c.table() {
 		all = append(all, c.setting(k))
 	}
 	return all
 }
 
 func (c Config) setting(k key) Setting {
-	return Setting{Key: k.fullName(), Value: k.field.value(&c), Source: c.sources[k.name]}
+	return Setting{Key: k.fullName(), Value: k.field.value(), Source: c.sources[k.name]}
 }
 
 func environment(environ []string) map[string]string {

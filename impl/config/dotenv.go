@@ -16,18 +16,17 @@ import (
 // no line numbers.
 type dotenvFile struct {
 	textFile
-	env      map[string]string
-	bindings []binding
-	last     map[string]binding
+	env        map[string]string
+	statements []statement
+	last       map[string]statement
 }
 
-// binding is one NAME=value.
-type binding struct {
-	name, value string
-	// line counts from 1. A quoted value can span several lines.
-	line, span int
-	exported   bool
-	err        error
+// statement is a NAME=value, whose quotes can span several lines, or any other line.
+type statement struct {
+	source                       string
+	line                         int
+	export, name, value, comment string
+	err                          error
 }
 
 func readDotenv(path string, env map[string]string) (*dotenvFile, error) {
@@ -35,90 +34,64 @@ func readDotenv(path string, env map[string]string) (*dotenvFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &dotenvFile{textFile: file, env: env, last: map[string]binding{}}
+	f := &dotenvFile{textFile: file, env: env, last: map[string]statement{}}
 	references := expander{resolve: f.reference}
 	for rest, line := file.text, 1; rest != ""; {
-		b, after := parseBinding(rest)
-		b.line, b.span = line, 1+strings.Count(strings.TrimSuffix(rest[:len(rest)-len(after)], "\n"), "\n")
-		rest, line = after, line+b.span
-		if b.name == "" && b.err == nil {
-			continue
+		s := parseStatement(rest)
+		s.line, line = line, line+1+strings.Count(s.source, "\n")
+		rest = strings.TrimPrefix(rest[len(s.source):], "\n")
+		if s.value = references.expand(s.value); references.err != nil {
+			return nil, fmt.Errorf("%s: %w", f.at(s.line), references.err)
 		}
-		if b.value = references.expand(b.value); references.err != nil {
-			return nil, fmt.Errorf("%s: %w", f.at(b.line), references.err)
+		if !utf8.ValidString(s.name + s.value) {
+			s.err = errNotUTF8
 		}
-		if !utf8.ValidString(b.name + b.value) {
-			b.err = errNotUTF8
+		f.statements = append(f.statements, s)
+		if s.name != "" {
+			f.last[s.name] = s
 		}
-		f.bindings = append(f.bindings, b)
-		f.last[b.name] = b
 	}
 	return f, nil
 }
 
-// parseBinding takes one binding from the start of text. A comment or a blank
-// line gives the zero binding.
-func parseBinding(text string) (b binding, rest string) {
-	line, rest, _ := strings.Cut(text, "\n")
-	content := strings.TrimLeftFunc(line, unicode.IsSpace)
-	if content == "" || content[0] == '#' {
-		return b, rest
+// assignment is python-dotenv's grammar. A space in it is any but a line end.
+var assignment = sync.OnceValue(func() *regexp.Regexp {
+	const spaces = `\t\v\f\x1c-\x1f\x85\pZ`
+	const name, quoted = `'([^'\n]+)'|([^=#\n` + spaces + `]+)`, `'(?:\\'|[^'])*'|"(?:\\"|[^"])*"`
+	const grammar = `(?m)\A *(export +)?(?:` + name + `) *=(?: *(` + quoted + `) *(#.*)?|(.*?)(?: +(#.*))?)$`
+	return regexp.MustCompile(strings.ReplaceAll(grammar, " ", "["+spaces+"]"))
+})
+
+var unescapers = sync.OnceValue(func() map[byte]*strings.Replacer {
+	return map[byte]*strings.Replacer{
+		'\'': strings.NewReplacer(`\\`, `\`, `\'`, "'"),
+		'"':  strings.NewReplacer(`\\`, `\`, `\'`, "'", `\"`, `"`, `\a`, "\a", `\b`, "\b", `\f`, "\f", `\n`, "\n", `\r`, "\r", `\t`, "\t", `\v`, "\v"),
 	}
-	if after, ok := strings.CutPrefix(content, "export"); ok && strings.IndexFunc(after, unicode.IsSpace) == 0 {
-		content, b.exported = strings.TrimLeftFunc(after, unicode.IsSpace), true
+})
+
+// parseStatement takes one statement from the start of text.
+func parseStatement(text string) statement {
+	line, _, _ := strings.Cut(text, "\n")
+	if content := strings.TrimSpace(line); content == "" || content[0] == '#' {
+		return statement{source: line}
 	}
-	name, value, found := strings.Cut(content, "=")
-	b.name = strings.Trim(strings.TrimSpace(name), "'")
-	if !found || b.name == "" || strings.ContainsFunc(b.name, unicode.IsSpace) {
+	m := assignment().FindStringSubmatch(text)
+	if m == nil {
+		s := statement{source: line, err: errors.New("expected NAME=value")}
 		// Naming the key lets "set KEY=1" and "KEY: 1" be errors, not just warnings.
-		words := strings.FieldsFunc(name, func(r rune) bool { return r == ':' || unicode.IsSpace(r) })
+		words := strings.FieldsFunc(line, func(r rune) bool { return r == ':' || r == '=' || unicode.IsSpace(r) })
 		if i := slices.IndexFunc(words[:min(2, len(words))], isKeyVariable); i >= 0 {
-			b.name = words[i]
+			s.name = words[i]
 		}
-		b.err = errors.New("expected NAME=value")
-		return b, rest
+		return s
 	}
-	quoted := strings.TrimLeftFunc(value, unicode.IsSpace)
-	if quoted == "" || quoted[0] != '"' && quoted[0] != '\'' {
-		b.value = strings.TrimSpace(withoutComment(value))
-		return b, rest
+	s := statement{source: m[0], export: m[1], name: m[2] + m[3], value: strings.TrimSpace(m[6]), comment: m[5] + m[7]}
+	if quoted := m[4]; quoted != "" {
+		s.value = unescapers()[quoted[0]].Replace(quoted[1 : len(quoted)-1])
+	} else if strings.IndexAny(s.value, `'"`) == 0 {
+		s.err = errors.New("the quote is not closed, or text follows it; put JSON in single quotes")
 	}
-	var after string
-	if b.value, after, b.err = unquote(text[len(line)-len(quoted):]); b.err != nil {
-		return b, rest
-	}
-	return b, after
-}
-
-var inlineComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\s#.*`) })
-
-func withoutComment(value string) string { return inlineComment().ReplaceAllString(value, "") }
-
-// unquote reads a quoted value and the remainder of its last line.
-func unquote(text string) (value, rest string, err error) {
-	escapes, meanings := `\'`, `\'`
-	if text[0] == '"' {
-		escapes, meanings = `\'"abfnrtv`, "\\'\"\a\b\f\n\r\t\v"
-	}
-	var b strings.Builder
-	for i := 1; i < len(text); i++ {
-		c := text[i]
-		if c == text[0] {
-			tail, rest, _ := strings.Cut(text[i+1:], "\n")
-			if tail = strings.TrimSpace(tail); tail != "" && tail[0] != '#' {
-				return "", "", errors.New("text follows the closing quote; put JSON in single quotes")
-			}
-			return b.String(), rest, nil
-		}
-		if c == '\\' && i+1 < len(text) {
-			if at := strings.IndexByte(escapes, text[i+1]); at >= 0 {
-				c = meanings[at]
-				i++
-			}
-		}
-		b.WriteByte(c)
-	}
-	return "", "", errors.New("the quote is not closed")
+	return s
 }
 
 // reference resolves NAME and NAME:-default. An unknown name is empty.
@@ -138,8 +111,8 @@ func (f *dotenvFile) lookup(name string) (string, bool) {
 	if value, ok := f.env[name]; ok {
 		return value, true
 	}
-	b, ok := f.last[name]
-	return b.value, ok && b.err == nil
+	s, ok := f.last[name]
+	return s.value, ok && s.err == nil
 }
 
 // checkEncoding is for a variable that is needed. Skipping it would change the settings.
@@ -151,48 +124,43 @@ func (f *dotenvFile) checkEncoding(name string) error {
 }
 
 func (f *dotenvFile) find(k key) candidate {
-	b, ok := f.last[k.variable()]
+	s, ok := f.last[k.variable()]
 	if !ok {
 		return candidate{}
 	}
-	return candidate{raw: b.value, err: b.err, source: Source{File: f.path, Line: b.line, Variable: b.name}}
+	return candidate{raw: s.value, err: s.err, source: Source{File: f.path, Line: s.line, Variable: s.name}}
 }
 
 // warnings never quote a line, since it may hold a secret.
 func (f *dotenvFile) warnings() []string {
 	var warnings []string
-	for _, b := range f.bindings {
-		if b.err != nil {
-			warnings = append(warnings, fmt.Sprintf("%s: this line is ignored: %v", f.at(b.line), b.err))
-		} else if meant, ok := nearVariable(b.name); ok {
-			warnings = append(warnings, ignored(f.at(b.line), b.name, meant))
+	for _, s := range f.statements {
+		if s.err != nil {
+			warnings = append(warnings, fmt.Sprintf("%s: this line is ignored: %v", f.at(s.line), s.err))
+		} else if meant, ok := nearVariable(s.name); ok {
+			warnings = append(warnings, ignored(f.at(s.line), s.name, meant))
 		}
 	}
 	return warnings
 }
 
-// edited returns the file's text with one binding for name, in place of the
+// edited returns the file's text with one assignment to name, in place of the
 // first that it had, or with none if value is nil.
 func (f *dotenvFile) edited(name string, value any) string {
-	lines := splitLines(f.text)
-	at, prefix, comment := len(lines), "", ""
-	for _, b := range slices.Backward(f.bindings) {
-		if b.name != name {
-			continue
-		}
-		at, prefix, comment = b.line-1, "", ""
-		if b.exported {
-			prefix = "export "
-		}
-		if !strings.Contains(b.value, "#") {
-			comment = inlineComment().FindString(lines[at+b.span-1])
-		}
-		lines = slices.Delete(lines, at, at+b.span)
-	}
-	if value != nil {
-		lines = slices.Insert(lines, at, prefix+name+"="+dotenvValue(value)+comment)
-	} else if at == len(splitLines(f.text)) {
+	statements := f.statements
+	if _, ok := f.last[name]; !ok && value == nil {
 		return f.text
+	} else if !ok {
+		statements = append(slices.Clip(statements), statement{name: name})
+	}
+	var lines []string
+	for _, s := range statements {
+		if s.name != name {
+			lines = append(lines, s.source)
+		} else if value != nil {
+			lines = append(lines, strings.TrimSpace(s.export+name+"="+dotenvValue(value)+" "+s.comment))
+			value = nil
+		}
 	}
 	return joinLines(lines)
 }
@@ -222,7 +190,7 @@ func dotenvValue(value any) string {
 		return s
 	case !strings.ContainsAny(s, `'\`):
 		return "'" + s + "'"
-	case !strings.ContainsAny(s[:1], `'"`) && withoutComment(s) == s:
+	case !strings.ContainsAny(s[:1], `'"`) && parseStatement("A="+s).value == s:
 		return s
 	}
 	return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(s) + "'"

@@ -1,10 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 )
 
 const section = "terminal"
@@ -24,7 +24,9 @@ type Key struct {
 type key struct {
 	name  string
 	field field
-	help  string
+	// initial is the default, unless that is the field's zero value.
+	initial string
+	help    string
 	// alias is an older name that config.yaml may use.
 	alias string
 	// irregular replaces TERMINAL_<NAME> as the variable.
@@ -37,49 +39,50 @@ type key struct {
 	unmirrored bool
 }
 
-// table is the one list of keys.
-func table() []key {
+// table is the one list of keys, tied to the fields of c.
+func (c *Config) table() []key {
 	return []key{
-		{name: "backend", field: backend(), alias: "env_type", irregular: "TERMINAL_ENV",
+		{name: "backend", field: scalar("text", new("docker"), backend), alias: "env_type", irregular: "TERMINAL_ENV",
 			help: "Where commands run. Anything but `docker` is an error."},
-		{name: "docker_image", field: image(func(c *Config) *string { return &c.Image }, "nikolaik/python-nodejs:python3.11-nodejs20"),
+		{name: "docker_image", field: scalar("text", &c.Image, image), initial: "nikolaik/python-nodejs:python3.11-nodejs20",
 			help: "The image of a new container."},
-		{name: "docker_env", field: variables(func(c *Config) *map[string]string { return &c.Env }),
+		{name: "docker_env", field: variables(&c.Env), initial: "{}",
 			help: "Variables that every command sees."},
-		{name: "docker_forward_env", field: list(func(c *Config) *[]string { return &c.ForwardEnv }, variableName),
+		{name: "docker_forward_env", field: list(&c.ForwardEnv, variableName),
 			help: "Names of variables that commands get from the environment, or else from `.env`."},
-		{name: "docker_volumes", field: list(func(c *Config) *[]string { return &c.Volumes }, volume),
+		{name: "docker_volumes", field: list(&c.Volumes, c.volume),
 			help: "Mounts, each `host:container[:ro]`."},
-		{name: "docker_extra_args", field: list(func(c *Config) *[]string { return &c.ExtraArgs }, verbatim),
+		{name: "docker_extra_args", field: list(&c.ExtraArgs, verbatim),
 			help: "Arguments for the new container, one per item. They come last, so they override the defaults."},
-		{name: "docker_mount_cwd_to_workspace", field: boolean(func(c *Config) *bool { return &c.MountCwd }, false),
+		{name: "docker_mount_cwd_to_workspace", field: scalar("boolean", &c.MountCwd, boolean), initial: "false",
 			help: "Mount a host folder as `/workspace`: `cwd` if it is set, else the launch folder."},
-		{name: "docker_run_as_host_user", field: boolean(func(c *Config) *bool { return &c.RunAsHostUser }, false),
+		{name: "docker_run_as_host_user", field: scalar("boolean", &c.RunAsHostUser, boolean), initial: "false",
 			help: "Run as the caller's uid and gid."},
-		{name: "docker_network", field: network(),
+		{name: "docker_network", field: scalar("boolean", &c.NoNetwork, opposite).shownAs(func() any { return !c.NoNetwork }), initial: "true",
 			help: "Give the container a network."},
-		{name: "docker_shm_size", field: size(func(c *Config) *string { return &c.ShmSize }, "1g"), emptyCounts: true,
-			help: "The size of `/dev/shm`. 0 or an empty text leaves it to the engine."},
+		{name: "docker_shm_size", field: scalar("text", &c.ShmSize, size).shownAs(func() any { return cmp.Or(c.ShmSize, "0") }), initial: "1g",
+			emptyCounts: true, help: "The size of `/dev/shm`. 0 or an empty text leaves it to the engine."},
 		// Hermes takes a TERMINAL_CWD in .env for a deprecated setting, and warns.
-		{name: "cwd", field: workDir(), placeholders: []string{".", "auto", "cwd"}, unmirrored: true,
+		{name: "cwd", field: scalar("path", &c.Cwd, c.hostPath).shownAs(func() any { return cmp.Or(c.Cwd, DefaultCwd) }),
+			placeholders: []string{".", "auto", "cwd"}, unmirrored: true,
 			help: "Where commands start, or the host folder to mount. `.`, `auto` and `cwd` mean not set."},
-		{name: "sandbox_dir", field: sandboxDir(),
+		{name: "sandbox_dir", field: scalar("path", &c.SandboxDir, c.absolutePath),
 			help: "The host folder that holds each task's persistent folders."},
-		{name: "docker_persist_across_processes", field: boolean(func(c *Config) *bool { return &c.PersistAcrossProcesses }, true),
+		{name: "docker_persist_across_processes", field: scalar("boolean", &c.PersistAcrossProcesses, boolean), initial: "true",
 			help: "Leave the container running at exit, and reuse it in later processes."},
-		{name: "docker_orphan_reaper", field: boolean(func(c *Config) *bool { return &c.OrphanReaper }, true),
+		{name: "docker_orphan_reaper", field: scalar("boolean", &c.OrphanReaper, boolean), initial: "true",
 			help: "At the first open, remove the profile's containers that exited long ago."},
-		{name: "container_persistent", field: boolean(func(c *Config) *bool { return &c.ContainerPersistent }, true),
+		{name: "container_persistent", field: scalar("boolean", &c.ContainerPersistent, boolean), initial: "true",
 			help: "Keep `/workspace` and `/root` in host folders. Otherwise they are tmpfs."},
-		{name: "container_cpu", field: cores(func(c *Config) *float64 { return &c.CPU }, 1),
+		{name: "container_cpu", field: scalar("number", &c.CPU, cores), initial: "1",
 			help: "CPU limit in cores. 0 is no limit."},
-		{name: "container_memory", field: megabytes(func(c *Config) *int { return &c.MemoryMB }, 5120),
+		{name: "container_memory", field: scalar("integer", &c.MemoryMB, megabytes), initial: "5120",
 			help: "Memory limit in MB. 0 is no limit."},
-		{name: "container_disk", field: megabytes(func(c *Config) *int { return &c.DiskMB }, 51200),
+		{name: "container_disk", field: scalar("integer", &c.DiskMB, megabytes), initial: "51200",
 			help: "Disk limit in MB, where the engine can apply one. 0 is no limit."},
-		{name: "timeout", field: seconds(func(c *Config) *time.Duration { return &c.Timeout }, 180, 1),
+		{name: "timeout", field: seconds(&c.Timeout, 1), initial: "180",
 			help: "Seconds that a command may run."},
-		{name: "lifetime_seconds", field: seconds(func(c *Config) *time.Duration { return &c.Lifetime }, 300, 0),
+		{name: "lifetime_seconds", field: seconds(&c.Lifetime, 0), initial: "300",
 			help: "Seconds until an unused sandbox is idle. The reaper waits twice this, and at least 120."},
 	}
 }
@@ -88,10 +91,10 @@ func table() []key {
 func Keys() []Key {
 	c := defaults("<home>", "")
 	var keys []Key
-	for _, k := range table() {
+	for _, k := range c.table() {
 		keys = append(keys, Key{
 			Name: k.fullName(), Variable: k.variable(), Type: k.field.kind,
-			Default: text(k.field.value(&c)), Help: k.help,
+			Default: text(k.field.value()), Help: k.help,
 		})
 	}
 	return keys
@@ -113,9 +116,9 @@ func (k key) isUnset(raw any) bool {
 	return raw == nil || isText && (s == "" && !k.emptyCounts || slices.Contains(k.placeholders, s))
 }
 
-func findKey(name string) (key, error) {
+func (c *Config) findKey(name string) (key, error) {
 	short := strings.TrimPrefix(name, section+".")
-	for _, k := range table() {
+	for _, k := range c.table() {
 		if k.name == short {
 			return k, nil
 		}

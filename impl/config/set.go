@@ -42,10 +42,9 @@ func stored(k key, dot *dotenvFile, value string) (any, error) {
 	if !utf8.ValidString(value) {
 		return nil, errors.New("the value is not UTF-8")
 	}
-	c := Config{lookup: dot.lookup}
 	expanded, err := substitute(k, value, dot)
 	if err == nil {
-		err = k.field.assign(&c, expanded)
+		err = k.field.assign(expanded)
 	}
 	switch kind := k.field.kind; {
 	case err != nil:
@@ -59,12 +58,13 @@ func stored(k key, dot *dotenvFile, value string) (any, error) {
 	case kind == "path" || strings.Contains(value, "${"):
 		return value, nil
 	}
-	return k.field.value(&c), nil
+	return k.field.value(), nil
 }
 
 // edit changes one key under the home's lock. A nil text removes it.
 func edit(ctx context.Context, opts Options, name string, text *string) error {
-	k, err := findKey(name)
+	var scratch Config
+	k, err := scratch.findKey(name)
 	if err != nil {
 		return err
 	}
@@ -95,6 +95,7 @@ func edit(ctx context.Context, opts Options, name string, text *string) error {
 	if text == nil {
 		return write(yml, dot, k, nil)
 	}
+	scratch.lookup = dot.lookup
 	value, err := stored(k, dot, *text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", k.fullName(), err)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -14,7 +15,7 @@ func ignored(where, name, meant string) string {
 // nearKey finds the key that name is, or was probably meant to be.
 func nearKey(name string) (key, bool) {
 	name = strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(name)))
-	for _, k := range table() {
+	for _, k := range new(Config).table() {
 		// People drop a word: image, memory, lifetime, docker_mount_cwd.
 		shortened := name == strings.TrimPrefix(k.name, "docker_") || name == strings.TrimPrefix(k.name, "container_") ||
 			len(name) > len("docker_") && name != "container" && strings.HasPrefix(k.name, name+"_")
@@ -31,7 +32,7 @@ func nearVariable(name string) (string, bool) {
 	if !ok || isKeyVariable(name) {
 		return "", false
 	}
-	for _, k := range table() {
+	for _, k := range new(Config).table() {
 		if strings.EqualFold(name, k.variable()) {
 			return k.variable(), true
 		}
@@ -41,12 +42,7 @@ func nearVariable(name string) (string, bool) {
 }
 
 func isKeyVariable(name string) bool {
-	for _, k := range table() {
-		if k.variable() == name {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(new(Config).table(), func(k key) bool { return k.variable() == name })
 }
 
 // isNear allows two edits, or one in a short word.

@@ -21,17 +21,17 @@ const maxNumber = 1_000_000_000
 
 // single returns the text of a raw value that is no list or map.
 func single(raw any) (string, error) {
-	switch v := raw.(type) {
+	switch raw.(type) {
 	case []any:
 		return "", errors.New("expected one value, found a list")
 	case map[string]any:
 		return "", errors.New(`expected one value, found a map; quote a value that contains ": "`)
-	case string:
-		if strings.ContainsRune(v, 0) {
-			return "", errors.New("the value contains a NUL character")
-		}
 	}
-	return fmt.Sprint(raw), nil
+	s, _ := raw.(string)
+	if strings.ContainsRune(s, 0) {
+		return "", errors.New("the value contains a NUL character")
+	}
+	return s, nil
 }
 
 // word is single for a value that is never prose, where curly quotes can only

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -140,38 +141,37 @@ func repeated(first, second pair) error {
 }
 
 // plain turns a node into a raw value. Scalars stay as they were written, so
-// that 1.10 and 007 reach the container unchanged.
-func plain(n *yaml.Node) (_ any, err error) {
+// that 1.10 and 007 reach the container unchanged. The value is whole even with
+// an error, for the sections that are not ours to judge.
+func plain(n *yaml.Node) (_ any, first error) {
 	if isNull(n) {
 		return nil, nil
 	}
-	switch n = target(n); n.Kind {
-	case yaml.SequenceNode:
-		items := make([]any, len(n.Content))
-		for i, item := range n.Content {
-			if items[i], err = plain(item); err != nil {
-				return nil, err
-			}
+	child := func(n *yaml.Node) any {
+		value, err := plain(n)
+		first = cmp.Or(first, err)
+		return value
+	}
+	switch n = target(n); {
+	case n.Kind == yaml.SequenceNode:
+		items := []any{}
+		for _, item := range n.Content {
+			items = append(items, child(item))
 		}
-		return items, nil
-	case yaml.MappingNode:
+		return items, first
+	case n.Kind == yaml.MappingNode:
 		items, seen := map[string]any{}, map[string]pair{}
 		for _, p := range pairs(n) {
-			if first, ok := seen[p.key.Value]; ok {
-				return nil, repeated(first, p)
+			if earlier, ok := seen[p.key.Value]; ok && first == nil {
+				first = repeated(earlier, p)
 			}
-			seen[p.key.Value] = p
-			if items[p.key.Value], err = plain(p.value); err != nil {
-				return nil, err
-			}
+			seen[p.key.Value], items[p.key.Value] = p, child(p.value)
 		}
-		return items, nil
+		return items, first
+	case !strings.HasPrefix(n.ShortTag(), "!!"):
+		first = fmt.Errorf("line %d: a value that starts with ! needs quotes", n.Line)
+	case strings.Contains(n.Value, badBytes):
+		first = fmt.Errorf("line %d: %w", n.Line, errNotUTF8)
 	}
-	if !strings.HasPrefix(n.ShortTag(), "!!") {
-		return nil, fmt.Errorf("line %d: a value that starts with ! needs quotes", n.Line)
-	}
-	if strings.Contains(n.Value, badBytes) {
-		return nil, fmt.Errorf("line %d: %w", n.Line, errNotUTF8)
-	}
-	return n.Value, nil
+	return n.Value, first
 }

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -153,42 +152,20 @@ func (f *yamlFile) differsOnlyIn(text, name string, value *yaml.Node) bool {
 	want := f.meaning()
 	terminal := want[section].(map[string]any)
 	if delete(terminal, name); value != nil {
-		terminal[name] = meaning(value)
+		terminal[name], _ = plain(value)
 	}
 	return reflect.DeepEqual(want, after.meaning())
 }
 
 // meaning is the file's data, in which the terminal section is always a map.
 func (f *yamlFile) meaning() map[string]any {
-	data := map[string]any{}
-	if root, ok := meaning(f.root).(map[string]any); ok {
-		maps.Copy(data, root)
+	root, _ := plain(f.root)
+	data, ok := root.(map[string]any)
+	if !ok {
+		data = map[string]any{}
 	}
 	if data[section] == nil {
 		data[section] = map[string]any{}
 	}
 	return data
-}
-
-// meaning is a node's data for comparison. Unlike plain it accepts all that
-// Hermes does, since the other sections are not ours to judge.
-func meaning(n *yaml.Node) any {
-	if isNull(n) {
-		return nil
-	}
-	switch n = target(n); n.Kind {
-	case yaml.SequenceNode:
-		var items []any
-		for _, item := range n.Content {
-			items = append(items, meaning(item))
-		}
-		return items
-	case yaml.MappingNode:
-		items := map[string]any{}
-		for _, p := range pairs(n) {
-			items[p.key.Value] = meaning(p.value)
-		}
-		return items
-	}
-	return n.ShortTag() + " " + n.Value
 }

@@ -84,7 +84,7 @@ func (f *yamlFile) warnings() []string {
 		name := p.key.Value
 		if name != section && isNear(strings.ToLower(name), section) {
 			warnings = append(warnings, ignored(f.at(p.key.Line), name, section))
-		} else if k, err := findKey(name); err == nil {
+		} else if k, err := new(Config).findKey(name); err == nil {
 			warnings = append(warnings, ignored(f.at(p.key.Line), name, k.name+", indented under terminal:"))
 		}
 	}

@@ -4,16 +4,16 @@
   caught-by: [config.defaults.timeout.cli]
   edits:
     - in: config/keys.go
-      old: '&c.Timeout }, 180,'
-      new: '&c.Timeout }, 60,'
+      old: 'initial: "180"'
+      new: 'initial: "60"'
 
 - name: default-memory-5000
   bug: The default memory limit is 5000 MB.
   caught-by: [config.defaults.container_memory.gateway]
   edits:
     - in: config/keys.go
-      old: '&c.MemoryMB }, 5120)'
-      new: '&c.MemoryMB }, 5000)'
+      old: 'initial: "5120"'
+      new: 'initial: "5000"'
 
 - name: variable-misnamed
   bug: The variable of lifetime_seconds is read as TERMINAL_LIFETIME.
