@@ -13,9 +13,9 @@ import (
 
 var _ = It("docs/config.md has the current table of keys", func() {
 	const path, begin, end = "../../docs/config.md", "<!-- keys: generated -->\n", "<!-- end of keys -->\n"
-	table := "| Key | Variable | Type | Default | Meaning |\n|---|---|---|---|---|\n"
+	table := "| Key | Default | Meaning |\n|---|---|---|\n"
 	for _, k := range config.Keys() {
-		table += fmt.Sprintf("| `%s` | `%s` | %s | `%s` | %s |\n", strings.TrimPrefix(k.Name, "terminal."), k.Variable, k.Type, k.Default, k.Help)
+		table += fmt.Sprintf("| `%s` | `%s` | %s |\n", strings.TrimPrefix(k.Name, "terminal."), k.Default, k.Help)
 	}
 	page, err := os.ReadFile(path)
 	Expect(err).NotTo(HaveOccurred())
