@@ -13,7 +13,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/hermes-conformance/hermes-conformance/e2e/internal/rig"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 )
 
 var _ = It("the HTML report leads with the causes, which lead to their checks", func() {
@@ -31,7 +31,7 @@ var _ = It("the HTML report leads with the causes, which lead to their checks", 
 	}})
 	Expect(err).NotTo(HaveOccurred())
 	Expect(os.WriteFile(filepath.Join(dir, "report.json"), data, 0o644)).To(Succeed())
-	merge := exec.Command(rig.Build("conformance/cmd/hermes-conformance"), "merge", "report.json", "--html", "report.html")
+	merge := exec.Command(testenv.Build("conformance/cmd/hermes-conformance"), "merge", "report.json", "--html", "report.html")
 	merge.Dir = dir
 	Expect(merge.Run()).To(MatchError("exit status 1"))
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
