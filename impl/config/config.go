@@ -152,7 +152,10 @@ func Load(opts Options) (Config, error) {
 	c := defaults(home, profile)
 	c.lookup = dot.lookup
 	c.sources = map[string]Source{}
-	c.Warnings = slices.Concat(environmentWarnings(env), yml.warnings(), dot.warnings())
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		c.Warnings = append(c.Warnings, variableWarnings("environment", name)...)
+	}
+	c.Warnings = slices.Concat(c.Warnings, yml.warnings(), dot.warnings())
 	var errs []error
 	for _, k := range c.table() {
 		first, second := fromEnvironment(env, k), yml.find(k, dot)
@@ -162,7 +165,9 @@ func Load(opts Options) (Config, error) {
 		errs = append(errs, c.take(k, first, second, dot.find(k)))
 	}
 	for _, name := range c.ForwardEnv {
-		errs = append(errs, dot.checkEncoding(name))
+		if env[name] == "" {
+			errs = append(errs, dot.check(name))
+		}
 	}
 	if err := errors.Join(errs...); err != nil {
 		return Config{}, err
@@ -202,10 +207,11 @@ func (c *Config) take(k key, candidates ...candidate) error {
 	return nil
 }
 
-// LookupEnv finds a variable in the environment, or else in .env.
+// LookupEnv finds a variable in the environment, or else in .env. An empty one
+// in the environment counts as unset.
 func (c Config) LookupEnv(name string) (string, bool) {
 	if c.lookup == nil {
-		return os.LookupEnv(name)
+		return os.Getenv(name), os.Getenv(name) != ""
 	}
 	return c.lookup(name)
 }
@@ -251,14 +257,4 @@ func fromEnvironment(env map[string]string, k key) candidate {
 		return candidate{}
 	}
 	return candidate{raw: value, source: Source{Variable: k.variable()}}
-}
-
-func environmentWarnings(env map[string]string) []string {
-	var warnings []string
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		if meant, ok := nearVariable(name); ok {
-			warnings = append(warnings, ignored("environment", name, meant))
-		}
-	}
-	return warnings
 }

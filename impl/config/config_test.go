@@ -194,11 +194,22 @@ var _ = Describe("Load", func() {
 		Entry(nil, "config.yaml", "terminal:\ndocker_image: x", "docker_image, indented under terminal:"),
 		Entry(nil, "config.yaml", "terminal.timeout: 1", "timeout, indented"),
 		Entry(nil, ".env", "TERMINAL_BACKEND=docker", "TERMINAL_ENV"),
+		Entry(nil, ".env", "terminal_env=docker", "TERMINAL_ENV"),
 		Entry(nil, ".env", "terminal_timeout=1", "TERMINAL_TIMEOUT"),
 	)
 
 	It("suggests for the environment too", func() {
 		Expect(h.load("TERMINAL_TIMOUT=1", "TERMINAL_EMULATOR=x").Warnings).To(ConsistOf(ContainSubstring("TERMINAL_TIMEOUT?")))
+	})
+
+	It("warns of a setting for the sandbox that it does not know, wherever it is", func() {
+		h.with("config.yaml", "terminal:\n  docker_snap_compat: true\n  container_swap: 1\n").with(".env", "TERMINAL_DOCKER_READ_ONLY=1")
+		warning := func(where, name string) OmegaMatcher {
+			return And(HavePrefix(where), ContainSubstring(name), HaveSuffix("not applied"))
+		}
+		Expect(h.load("TERMINAL_DOCKER_RUNTIME=runsc").Warnings).To(ConsistOf(
+			warning("environment", "TERMINAL_DOCKER_RUNTIME"), warning(h.path(".env:1"), "TERMINAL_DOCKER_READ_ONLY"),
+			warning(h.path("config.yaml:2"), "docker_snap_compat"), warning(h.path("config.yaml:3"), "container_swap")))
 	})
 
 	It("says nothing of Hermes' other keys", func() {

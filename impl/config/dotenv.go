@@ -47,7 +47,8 @@ func readDotenv(path string, env map[string]string) (*dotenvFile, error) {
 			s.err = errNotUTF8
 		}
 		f.statements = append(f.statements, s)
-		if s.name != "" {
+		// Hermes skips a bad line, so an earlier value stands. For a setting that would hide the slip.
+		if s.name != "" && (s.err == nil || errors.Is(s.err, errNotUTF8) || isKeyVariable(s.name)) {
 			f.last[s.name] = s
 		}
 	}
@@ -97,30 +98,39 @@ func parseStatement(text string) statement {
 // reference resolves NAME and NAME:-default. An unknown name is empty.
 func (f *dotenvFile) reference(inner string) (string, bool) {
 	name, fallback, _ := strings.Cut(inner, ":-")
-	if value, ok := f.lookup(name); ok {
+	if value, ok := f.variable(name); ok {
 		return value, true
-	}
-	if f.checkEncoding(name) != nil {
-		return f.last[name].value, true
 	}
 	return fallback, !strings.Contains(name, ":")
 }
 
-// lookup finds a variable in the environment, or else in the file.
-func (f *dotenvFile) lookup(name string) (string, bool) {
-	if value, ok := f.env[name]; ok {
-		return value, true
+// variable is what a reference means in either file: Hermes loads .env over
+// the environment before it expands one.
+func (f *dotenvFile) variable(name string) (string, bool) {
+	if s, ok := f.last[name]; ok {
+		return s.value, true
 	}
-	s, ok := f.last[name]
-	return s.value, ok && s.err == nil
+	value, ok := f.env[name]
+	return value, ok
 }
 
-// checkEncoding is for a variable that is needed. Skipping it would change the settings.
-func (f *dotenvFile) checkEncoding(name string) error {
-	if _, ok := f.lookup(name); ok || !errors.Is(f.last[name].err, errNotUTF8) {
-		return nil
+// lookup is what forwarding a name means: the environment's value, or else the file's.
+func (f *dotenvFile) lookup(name string) (string, bool) {
+	if value := f.env[name]; value != "" {
+		return value, true
 	}
-	return fmt.Errorf("%s: %s: %w", f.at(f.last[name].line), name, errNotUTF8)
+	if s, ok := f.last[name]; ok && s.err == nil {
+		return s.value, true
+	}
+	return "", false
+}
+
+// check is for a variable that is needed. Skipping it would change the settings.
+func (f *dotenvFile) check(name string) error {
+	if s := f.last[name]; s.err != nil {
+		return fmt.Errorf("%s: %s: %w", f.at(s.line), name, s.err)
+	}
+	return nil
 }
 
 func (f *dotenvFile) find(k key) candidate {
@@ -137,8 +147,8 @@ func (f *dotenvFile) warnings() []string {
 	for _, s := range f.statements {
 		if s.err != nil {
 			warnings = append(warnings, fmt.Sprintf("%s: this line is ignored: %v", f.at(s.line), s.err))
-		} else if meant, ok := nearVariable(s.name); ok {
-			warnings = append(warnings, ignored(f.at(s.line), s.name, meant))
+		} else {
+			warnings = append(warnings, variableWarnings(f.at(s.line), s.name)...)
 		}
 	}
 	return warnings

@@ -26,19 +26,33 @@ func nearKey(name string) (key, bool) {
 	return key{}, false
 }
 
-// nearVariable finds the variable that an unknown one was meant to be.
-func nearVariable(name string) (string, bool) {
+// isAboutSandbox says whether a key that we lack may ask for a limit or for
+// isolation, as one of a later Hermes could.
+func isAboutSandbox(name string) bool {
+	name = strings.ReplaceAll(strings.ToLower(name), "-", "_")
+	return strings.HasPrefix(name, "docker_") || strings.HasPrefix(name, "container_")
+}
+
+func unknown(where, name string) string {
+	return fmt.Sprintf("%s: %s is not a setting that this program knows, so it is not applied", where, quote(name))
+}
+
+// variableWarnings says what is wrong with a variable that looks like one of ours.
+func variableWarnings(where, name string) []string {
 	short, ok := strings.CutPrefix(strings.ToLower(name), section+"_")
 	if !ok || isKeyVariable(name) {
-		return "", false
+		return nil
 	}
-	for _, k := range new(Config).table() {
-		if strings.EqualFold(name, k.variable()) {
-			return k.variable(), true
-		}
+	if short == "env" {
+		short = "backend"
 	}
-	k, ok := nearKey(short)
-	return k.variable(), ok
+	if k, ok := nearKey(short); ok {
+		return []string{ignored(where, name, k.variable())}
+	}
+	if isAboutSandbox(short) {
+		return []string{unknown(where, name)}
+	}
+	return nil
 }
 
 func isKeyVariable(name string) bool {

@@ -124,13 +124,17 @@ func asJSON(value any) string {
 	_ = encoder.Encode(value) // Settings hold only what JSON can.
 	var line strings.Builder
 	for _, r := range strings.TrimSuffix(b.String(), "\n") {
-		if unicode.IsControl(r) || r == 0xFEFF || r == 0xFFFE || r == 0xFFFF {
+		if isUnprintable(r) {
 			fmt.Fprintf(&line, `\u%04x`, r)
 		} else {
 			line.WriteRune(r)
 		}
 	}
 	return line.String()
+}
+
+func isUnprintable(r rune) bool {
+	return unicode.IsControl(r) && r != '\t' || r == 0xFEFF || r == 0xFFFE || r == 0xFFFF
 }
 
 // quote shows the start of a value in a message.
@@ -175,8 +179,9 @@ func substitute(k key, raw any, dot *dotenvFile) (any, error) {
 	}
 	var e expander
 	e.resolve = func(name string) (string, bool) {
-		e.err = cmp.Or(e.err, dot.checkEncoding(name))
-		return dot.lookup(name)
+		name = strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(name), "env:"))
+		e.err = cmp.Or(e.err, dot.check(name))
+		return dot.variable(name)
 	}
 	raw = mapLeaves(raw, e.expand)
 	return raw, e.err

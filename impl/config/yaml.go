@@ -8,20 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // maxExpanded bounds a document, in nodes plus bytes, with its aliases written out.
 const maxExpanded = 4 * maxFileSize
 
-// badBytes stands for bytes that are not UTF-8, which the parser would refuse
-// even in a comment. Unicode keeps this code point for a program's own use.
-const badBytes = "\uFDD0"
-
 // parseYAML returns the root of the one document in text, or nil if it is empty.
 func parseYAML(text string) (*yaml.Node, error) {
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(strings.ToValidUTF8(text, badBytes))); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(mask(text))); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
@@ -37,6 +33,7 @@ func parseYAML(text string) (*yaml.Node, error) {
 		if expandedSize(root, map[*yaml.Node]int{}) > maxExpanded {
 			return nil, errors.New("its aliases expand to more than 4 MiB")
 		}
+		unmask(root)
 	}
 }
 
@@ -51,11 +48,16 @@ func syntaxError(text string, err error) error {
 			return fmt.Errorf("line %d: remove the Markdown fence", i+1)
 		case strings.HasPrefix(line, "<<<<<<<"):
 			return fmt.Errorf("line %d: a merge conflict is not resolved", i+1)
+		case strings.Contains(message, "control characters") && strings.ContainsFunc(line, isUnprintable):
+			return fmt.Errorf("line %d: remove the control character", i+1)
 		case aboutTabs && strings.HasPrefix(code, "\t"):
 			return fmt.Errorf("line %d: a tab indents this line; YAML needs spaces", i+1)
 		case strings.HasPrefix(strings.TrimPrefix(code, "-"), "\u00A0"), strings.Contains(code, ":\u00A0"):
 			return fmt.Errorf("line %d: a no-break space stands where YAML needs a plain one", i+1)
 		}
+	}
+	if at, ok := errors.AsType[*yaml.LoadError](err); ok && 0 < at.ContextMark.Line && at.ContextMark.Line < at.Mark.Line {
+		message += fmt.Sprintf(", in what begins on line %d", at.ContextMark.Line)
 	}
 	return errors.New(message)
 }
@@ -99,7 +101,7 @@ func pairs(mapping *yaml.Node) []pair {
 		if value.Kind == yaml.SequenceNode {
 			sources = value.Content
 		}
-		for _, source := range sources {
+		for _, source := range slices.Backward(sources) { // A later << wins, and in its list an earlier source.
 			if target(source).Kind == yaml.MappingNode {
 				merged = append(merged, pairs(target(source))...)
 			}
@@ -109,7 +111,7 @@ func pairs(mapping *yaml.Node) []pair {
 	for _, p := range own {
 		seen[p.key.Value] = true
 	}
-	for _, p := range merged {
+	for _, p := range slices.Backward(merged) {
 		if !seen[p.key.Value] {
 			seen[p.key.Value] = true
 			own = append(own, p)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // edited returns the file's text with terminal.name set to value, which is one
@@ -105,9 +105,10 @@ func trailingComment(p pair, line string) string {
 // reencoded serves the layouts that cannot be spliced, such as a flow mapping.
 func (f *yamlFile) reencoded(name string, value *yaml.Node) (string, error) {
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(strings.ToValidUTF8(f.text, badBytes)), &document); err != nil || len(document.Content) == 0 {
+	if err := yaml.Unmarshal([]byte(mask(f.text)), &document); err != nil || len(document.Content) == 0 {
 		return "", err
 	}
+	unmask(&document)
 	root := document.Content[0]
 	if isNull(root) {
 		*root = yaml.Node{Kind: yaml.MappingNode}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // yamlFile is a parsed config.yaml.
@@ -67,14 +67,17 @@ func (f *yamlFile) find(k key, dot *dotenvFile) candidate {
 	if found.err == nil {
 		found.raw, found.err = plain(p.value)
 	}
+	if s, ok := found.raw.(string); ok && p.value.Style == 0 && (k.field.kind == "integer" || k.field.kind == "number") {
+		found.raw = decimal(s)
+	}
 	if found.err == nil {
 		found.raw, found.err = substitute(k, found.raw, dot)
 	}
 	return found
 }
 
-// warnings name the keys that look like ours but are misspelt or misplaced.
-// All others belong to Hermes.
+// warnings name the keys that look like ours but are misspelt, misplaced
+// or unknown. All others belong to Hermes.
 func (f *yamlFile) warnings() []string {
 	var warnings []string
 	if f.root == nil {
@@ -94,6 +97,8 @@ func (f *yamlFile) warnings() []string {
 	for _, p := range pairs(f.terminal.value) {
 		if k, ok := nearKey(strings.TrimPrefix(p.key.Value, section+".")); ok && k.name != p.key.Value {
 			warnings = append(warnings, ignored(f.at(p.key.Line), p.key.Value, k.name))
+		} else if !ok && isAboutSandbox(p.key.Value) {
+			warnings = append(warnings, unknown(f.at(p.key.Line), p.key.Value))
 		}
 	}
 	return warnings

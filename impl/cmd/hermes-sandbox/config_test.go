@@ -61,6 +61,12 @@ var _ = Describe("config", func() {
 		Expect(stderr.String()).To(ContainSubstring("TERMINAL_TIMEOUT is set in the environment"))
 	})
 
+	It("warns of a docker_ setting that it cannot apply", func() {
+		GinkgoT().Setenv("TERMINAL_DOCKER_RUNTIME", "runsc")
+		Expect(run("get", "timeout")).To(Equal("180\n"))
+		Expect(stderr.String()).To(MatchRegexp(`^warning: .*TERMINAL_DOCKER_RUNTIME.*not applied\n$`))
+	})
+
 	It("sets a key beside a bad one, and names the bad one", func() {
 		Expect(os.WriteFile(filepath.Join(home, "config.yaml"), []byte("terminal:\n  backend: local\n"), 0o600)).To(Succeed())
 		Expect(run("set", "timeout", "5")).Error().To(Succeed())

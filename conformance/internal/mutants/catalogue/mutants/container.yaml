@@ -100,8 +100,8 @@
   caught-by: [container.forward-env.both.cli]
   edits:
     - in: config/dotenv.go
-      old: if value, ok := f.env[name]; ok {
-      new: if value, ok := f.env[name]; ok && f.last[name].value == "" {
+      old: if value := f.env[name]; value != "" {
+      new: if value := f.env[name]; value != "" && f.last[name].value == "" {
 
 - name: skill-names-dropped
   bug: The names that a skill registers are not forwarded.
