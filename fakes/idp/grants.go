@@ -80,6 +80,10 @@ func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
 	case "authorization_code":
 		g, err = p.redeemCode(r.PostForm)
 	case "refresh_token":
+		if code := p.refusal.Load(); code != nil && *code != "" {
+			refuse(w, http.StatusBadRequest, *code, "the refresh token has expired")
+			return
+		}
 		g, err = p.redeemRefresh(r.PostFormValue("refresh_token"))
 	default:
 		refuse(w, http.StatusBadRequest, "unsupported_grant_type", "grant_type must be authorization_code or refresh_token")

@@ -29,6 +29,7 @@ type Provider struct {
 
 	down       atomic.Bool
 	unverified atomic.Bool
+	refusal    atomic.Pointer[string]
 
 	mu      sync.Mutex
 	codes   map[string]authorization
@@ -82,6 +83,10 @@ func (p *Provider) SetDown(down bool) { p.down.Store(down) }
 
 // SetVerified sets the user's "email_verified" claim, which starts as true.
 func (p *Provider) SetVerified(verified bool) { p.unverified.Store(!verified) }
+
+// RefuseRenewals answers every refresh token with 400 and this OAuth error
+// code, such as "invalid_grant" or Dex's "invalid_request". "" ends that.
+func (p *Provider) RefuseRenewals(code string) { p.refusal.Store(&code) }
 
 // Close stops the issuer and drops its connections.
 func (p *Provider) Close() { _ = p.server.Close() }

@@ -30,7 +30,8 @@ type OIDC struct {
 // user is a person as the provider describes them.
 type user struct {
 	subject, email, name string
-	emailVerified        bool
+	// saysIfVerified is false where the provider left email_verified out.
+	emailVerified, saysIfVerified bool
 }
 
 func (o OIDC) validate() error {

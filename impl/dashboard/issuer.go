@@ -13,7 +13,7 @@ import (
 type issuer struct {
 	*oidc.Provider
 	endpoint      oauth2.Endpoint
-	scopes        []string
+	listsOffline  bool
 	revocationURL string
 }
 
@@ -30,10 +30,7 @@ func readIssuer(ctx context.Context, url string) (*issuer, error) {
 	if err := found.Claims(&more); err != nil {
 		return nil, err
 	}
-	at := &issuer{found, found.Endpoint(), []string{oidc.ScopeOpenID, "email", "profile"}, more.RevocationURL}
-	if slices.Contains(more.Scopes, oidc.ScopeOfflineAccess) { // Some providers refuse it.
-		at.scopes = append(at.scopes, oidc.ScopeOfflineAccess)
-	}
+	at := &issuer{found, found.Endpoint(), slices.Contains(more.Scopes, oidc.ScopeOfflineAccess), more.RevocationURL}
 	// Left to guess, the library retries a refusal in the other style, which hides its cause.
 	at.endpoint.AuthStyle = oauth2.AuthStyleInHeader
 	if slices.Contains(more.AuthMethods, "client_secret_post") && !slices.Contains(more.AuthMethods, "client_secret_basic") {
@@ -42,7 +39,8 @@ func readIssuer(ctx context.Context, url string) (*issuer, error) {
 	return at, nil
 }
 
-// lookUp serves the providers that keep the email address out of the ID token.
+// lookUp serves the providers that keep the email address, or the word that it
+// is verified, out of the ID token.
 func (at *issuer) lookUp(ctx context.Context, token *oauth2.Token, subject string) (user, error) {
 	info, err := at.UserInfo(ctx, oauth2.StaticTokenSource(token))
 	if err != nil {
@@ -62,5 +60,5 @@ func readUser(decode func(any) error) (user, error) {
 		Verified any    `json:"email_verified"` // Some providers send it as text.
 	}
 	err := decode(&claims)
-	return user{claims.Subject, claims.Email, claims.Name, claims.Verified == true || claims.Verified == "true"}, err
+	return user{claims.Subject, claims.Email, claims.Name, claims.Verified == true || claims.Verified == "true", claims.Verified != nil}, err
 }

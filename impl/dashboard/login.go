@@ -15,7 +15,13 @@ import (
 type pendingLogin struct {
 	state, nonce, verifier string
 	redirectURI, next      string
+	// offline asks for a refresh token, which some providers refuse some clients.
+	offline bool
 }
+
+// wasDenied stays in the login cookie after access_denied. That is a visitor's own
+// no, or that of Okta's policy to a scope, so the next try leaves out offline_access.
+const wasDenied = "denied"
 
 // maxHostBytes is the longest DNS name with a port.
 const maxHostBytes = 253 + len(":65535")
@@ -42,20 +48,27 @@ func (g *oauthGate) startLogin(v *visit) {
 		v.problem(http.StatusBadRequest, "A login needs a Host header that names this dashboard.")
 		return
 	}
-	login := pendingLogin{
-		state:       rand.Text(),
-		nonce:       rand.Text(),
-		verifier:    oauth2.GenerateVerifier(),
-		redirectURI: v.absoluteLink(callbackPath),
-		next:        strings.Clone(landing(query.Get("next"))), // A substring would keep the whole request alive.
-	}
-	location, err := g.provider.authorizeURL(v.r.Context(), login)
+	next := strings.Clone(landing(query.Get("next"))) // A substring would keep the whole request alive.
+	g.sendToProvider(v, next, v.cookie(loginCookie) != wasDenied)
+}
+
+func (g *oauthGate) sendToProvider(v *visit, next string, offline bool) {
+	at, err := g.provider.discover(v.r.Context())
 	if err != nil {
 		g.fail(v, err)
 		return
 	}
-	v.setCookie(loginCookie, g.logins.add(g.now(), login), loginLife)
-	v.redirect(location)
+	handle, login := rand.Text(), pendingLogin{
+		state:       rand.Text(),
+		nonce:       rand.Text(),
+		verifier:    oauth2.GenerateVerifier(),
+		redirectURI: v.absoluteLink(callbackPath),
+		next:        next,
+		offline:     offline && at.listsOffline,
+	}
+	g.logins.add(g.now(), handle, login)
+	v.setCookie(loginCookie, handle, loginLife)
+	v.redirect(g.provider.authorizeURL(at, login))
 }
 
 func (g *oauthGate) finishLogin(v *visit) {
@@ -64,7 +77,17 @@ func (g *oauthGate) finishLogin(v *visit) {
 		g.fail(v, err)
 		return
 	}
-	who, grant, err := g.provider.redeem(v.r.Context(), login, v.r.URL.Query().Get("code"))
+	who, grant, err := g.provider.redeem(v.r.Context(), login, v.r.URL.Query())
+	if login.offline && mayBeAboutScope(err) {
+		g.log.Warn("the provider refused a login, so it starts again without offline_access", "cause", err)
+		g.sendToProvider(v, login.next, false)
+		return
+	}
+	if login.offline && v.r.URL.Query().Get("error") == "access_denied" {
+		v.setCookie(loginCookie, wasDenied, loginLife)
+	} else {
+		v.clearCookies(loginCookie)
+	}
 	if err != nil {
 		g.fail(v, err)
 		return
@@ -89,21 +112,17 @@ func (g *oauthGate) claimLogin(v *visit) (pendingLogin, error) {
 		return login, fmt.Errorf("%w: the state is not that of this browser's login", errRejected)
 	}
 	g.logins.take(g.now(), handle)
-	v.clearCookies(loginCookie)
-	if query.Get("code") == "" {
-		return login, fmt.Errorf("%w: the provider sent no code, and the error %.100q", errRejected, query.Get("error"))
-	}
 	return login, nil
 }
 
 func (g *oauthGate) openSession(v *visit, who user, grant grant) {
-	g.sessions.take(g.now(), v.cookie(sessionCookie)) // The browser is about to forget it.
-	s := &session{user: who, refreshToken: grant.refreshToken, goodUntil: g.now().Add(grant.life)}
+	g.endSession(v) // The browser is about to forget it.
+	renewal := rand.Text()
+	g.sessions.add(g.now(), handleOf(renewal), &session{user: who, refreshToken: grant.refreshToken, goodUntil: g.now().Add(grant.life)})
 	if grant.refreshToken != "" {
-		s.renewal = rand.Text()
-		v.setCookie(renewalCookie, s.renewal, sessionLife)
+		v.setCookie(renewalCookie, renewal, sessionLife)
 	}
-	v.setCookie(sessionCookie, g.sessions.add(g.now(), s), sessionLife)
+	v.setCookie(sessionCookie, handleOf(renewal), sessionLife)
 }
 
 func (g *oauthGate) logout(v *visit) {
@@ -111,7 +130,7 @@ func (g *oauthGate) logout(v *visit) {
 		v.problem(http.StatusForbidden, "Another site cannot log you out.")
 		return
 	}
-	if s, found := g.sessions.take(g.now(), v.cookie(sessionCookie)); found {
+	if s := g.endSession(v); s != nil {
 		g.log.Info("logged out", "subject", s.user.subject, "email", s.user.email)
 		g.revoke(context.WithoutCancel(v.r.Context()), s)
 	}

@@ -157,10 +157,33 @@ var _ = Describe("the OAuth gate", func() {
 		},
 			Entry("without the renewal cookie", func(SpecContext) { delete(c.cookies, renewalCookie) }),
 			Entry("for a user who may no longer enter", func(SpecContext) { fake.SetVerified(false) }),
+			Entry("that the provider refuses as Dex does", func(SpecContext) { fake.RefuseRenewals("invalid_request") }),
 			Entry("that the provider has revoked", func(ctx SpecContext) {
 				Expect(newProvider(*config).revoke(ctx, theSession().refreshToken)).To(Succeed())
 			}),
 		)
+
+		It("replaces a lost session cookie, if the provider agrees", func() {
+			delete(c.cookies, sessionCookie)
+			Expect(c.get("/api/sessions")).To(And(showMarker(), HaveField("Cookies", HaveLen(2))))
+			fake.RefuseRenewals("invalid_grant")
+			Expect(c.get("/api/sessions")).To(showMarker())
+			c.cookies[sessionCookie] = "dead"
+			Expect(c.get("/api/sessions")).To(beRefused("session_expired"))
+		})
+
+		It("does not take the session cookie for the renewal cookie", func() {
+			c.cookies = map[string]string{renewalCookie: c.cookies[sessionCookie]}
+			Expect(c.get("/api/sessions")).To(beRefused("session_expired"))
+		})
+
+		DescribeTable("ends it at a logout that lacks", func(name string) {
+			copied := maps.Clone(c.cookies)
+			delete(c.cookies, name)
+			Expect(c.do(http.MethodPost, "/auth/logout")).To(redirectTo("/login"))
+			c.cookies = copied
+			Expect(c.get("/api/sessions")).To(beRefused("session_expired"))
+		}, Entry(nil, sessionCookie), Entry(nil, renewalCookie))
 
 		It("keeps it through an outage, without trusting it past its grant", func() {
 			fake.SetDown(true)
@@ -220,9 +243,9 @@ var _ = DescribeTable("the list of who may enter", func(entry string, who user, 
 var _ = Describe("a full store", func() {
 	It("drops its oldest value", func() {
 		now, kept := time.Now(), newStore[int](time.Hour, 3)
-		var handles []string
-		for i := range 5 {
-			handles = append(handles, kept.add(now.Add(time.Duration(i)*time.Second), i))
+		handles := strings.Fields("a b c d e")
+		for i, handle := range handles {
+			kept.add(now.Add(time.Duration(i)*time.Second), handle, i)
 		}
 		for i, handle := range handles {
 			_, found := kept.get(now, handle)

@@ -1,8 +1,11 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -50,8 +53,7 @@ type oauthGate struct {
 // session is good while the provider's grant is. After that it takes the
 // renewal cookie and the provider's consent to go on.
 type session struct {
-	user    user
-	renewal string // empty if the provider issued no refresh token
+	user user
 
 	mu           sync.Mutex // held during a renewal, because refresh tokens work once
 	refreshToken string
@@ -85,16 +87,19 @@ func (*oauthGate) isEntrance(path string) bool {
 	return false
 }
 
+// handleOf derives the session cookie from the renewal cookie, so that the
+// second can replace a lost first, and not the other way round.
+func handleOf(renewal string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(renewal))) }
+
 func (g *oauthGate) admit(v *visit) bool {
-	handle := v.cookie(sessionCookie)
-	if handle == "" {
+	if v.cookie(sessionCookie)+v.cookie(renewalCookie) == "" {
 		g.greet(v)
 		return false
 	}
-	who, err := g.resume(v.r.Context(), handle, v.cookie(renewalCookie))
+	who, err := g.resume(v)
 	switch {
-	case errors.Is(err, errRejected), errors.Is(err, errNotAllowed):
-		g.sessions.take(g.now(), handle)
+	case errors.Is(err, errRejected):
+		g.endSession(v)
 		v.clearCookies(sessionCookie, renewalCookie)
 		sendToLogin(v, "session_expired", "invalid_or_expired_session")
 	case err != nil:
@@ -119,30 +124,46 @@ func (g *oauthGate) greet(v *visit) {
 	sendToLogin(v, "unauthenticated", "no_cookie")
 }
 
-// resume finds the user of a session, which it renews if that is due.
-func (g *oauthGate) resume(ctx context.Context, handle, renewal string) (user, error) {
-	s, found := g.sessions.get(g.now(), handle)
-	if !found {
+// resume finds the user of a session. It renews one whose grant has run out,
+// or whose session cookie is gone.
+func (g *oauthGate) resume(v *visit) (user, error) {
+	renewal := v.cookie(renewalCookie)
+	held, _ := g.sessions.get(g.now(), v.cookie(sessionCookie))
+	renewable, _ := g.sessions.get(g.now(), handleOf(renewal))
+	s := cmp.Or(held, renewable)
+	if s == nil {
 		return user{}, errRejected
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if g.now().Before(s.goodUntil) {
+	if s == held && g.now().Before(s.goodUntil) {
 		return s.user, nil
 	}
-	if !sameSecret(renewal, s.renewal) {
+	if s != renewable {
 		return user{}, errRejected
 	}
-	if err := ctx.Err(); err != nil {
+	if err := v.r.Context().Err(); err != nil {
 		return user{}, err
 	}
 	// A browser that leaves now must not cost the session its new refresh token.
-	grant, err := g.provider.renew(context.WithoutCancel(ctx), s.user, s.refreshToken)
+	grant, err := g.provider.renew(context.WithoutCancel(v.r.Context()), s.user, s.refreshToken)
+	if errors.Is(err, errRejected) {
+		g.log.Info("a session was not renewed", "cause", err, "subject", s.user.subject)
+	}
 	if err != nil {
 		return user{}, err
 	}
 	s.refreshToken, s.goodUntil = grant.refreshToken, g.now().Add(grant.life)
+	v.setCookie(sessionCookie, handleOf(renewal), sessionLife)
+	v.setCookie(renewalCookie, renewal, sessionLife)
 	return s.user, nil
+}
+
+// endSession voids both cookies, and returns the session that they named, if any.
+func (g *oauthGate) endSession(v *visit) *session {
+	held, _ := g.sessions.take(g.now(), v.cookie(sessionCookie))
+	renewable, _ := g.sessions.take(g.now(), handleOf(v.cookie(renewalCookie)))
+	return cmp.Or(held, renewable)
 }
 
 // sendToLogin redirects a page, and tells an API client where the login is.
@@ -162,7 +183,7 @@ func (g *oauthGate) fail(v *visit, err error) {
 	case errors.Is(err, errNotAllowed):
 		v.problem(http.StatusForbidden, "This account may not enter: it is not on the dashboard's list, or its email address is not verified.")
 	case errors.Is(err, errRejected):
-		v.problem(http.StatusBadRequest, "The login was cancelled, took too long, or began in another browser. Please start again.")
+		v.problem(http.StatusBadRequest, "The login was cancelled or refused, took too long, or began in another browser. Please start again.")
 	default:
 		v.problem(http.StatusServiceUnavailable, "The identity provider is unavailable. The dashboard's log has the cause.")
 	}

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -22,12 +21,6 @@ const (
 	maxGrantLife    = time.Hour
 )
 
-// Any other error of a provider's methods means that the provider is at fault.
-var (
-	errRejected   = errors.New("rejected")
-	errNotAllowed = errors.New("not allowed")
-)
-
 // provider is the dashboard's side of OpenID Connect.
 type provider struct {
 	config OIDC
@@ -35,6 +28,10 @@ type provider struct {
 
 	discovering singleflight.Group
 	discovered  atomic.Pointer[issuer]
+	// needsConsent is set once the provider has ignored offline_access. The
+	// standard lets it without prompt=consent, but that prompt costs a click at
+	// every login, and some providers let only an administrator answer it.
+	needsConsent atomic.Bool
 }
 
 // grant is the provider's word for a user, and the means to ask for it again.
@@ -79,20 +76,28 @@ func (p *provider) oauth(at *issuer, redirectURI string) *oauth2.Config {
 		ClientSecret: p.config.ClientSecret,
 		Endpoint:     at.endpoint,
 		RedirectURL:  redirectURI,
-		Scopes:       at.scopes,
+		Scopes:       []string{oidc.ScopeOpenID, "email", "profile"},
 	}
 }
 
-func (p *provider) authorizeURL(ctx context.Context, login pendingLogin) (string, error) {
-	at, err := p.discover(ctx)
-	if err != nil {
-		return "", err
+func (p *provider) authorizeURL(at *issuer, login pendingLogin) string {
+	config := p.oauth(at, login.redirectURI)
+	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(login.verifier), oidc.Nonce(login.nonce)}
+	if login.offline {
+		config.Scopes = append(config.Scopes, oidc.ScopeOfflineAccess)
+		if p.needsConsent.Load() {
+			options = append(options, oauth2.ApprovalForce)
+		}
 	}
-	return p.oauth(at, login.redirectURI).AuthCodeURL(login.state, oauth2.S256ChallengeOption(login.verifier), oidc.Nonce(login.nonce)), nil
+	return config.AuthCodeURL(login.state, options...)
 }
 
-// redeem exchanges the code of a login for a user who may enter.
-func (p *provider) redeem(ctx context.Context, login pendingLogin, code string) (user, grant, error) {
+// redeem exchanges the provider's answer to a login for a user who may enter.
+func (p *provider) redeem(ctx context.Context, login pendingLogin, answer url.Values) (user, grant, error) {
+	code := answer.Get("code")
+	if code == "" {
+		return user{}, grant{}, refusal{"authorizing", answer.Get("error"), answer.Get("error_description")}
+	}
 	at, err := p.discover(ctx)
 	if err != nil {
 		return user{}, grant{}, err
@@ -100,7 +105,7 @@ func (p *provider) redeem(ctx context.Context, login pendingLogin, code string) 
 	ctx = oidc.ClientContext(ctx, p.client)
 	token, err := p.oauth(at, login.redirectURI).Exchange(ctx, code, oauth2.VerifierOption(login.verifier))
 	if err != nil {
-		return user{}, grant{}, tokenError("exchanging the code", err)
+		return user{}, grant{}, tokenError("exchanging the code", err, "invalid_client", "unauthorized_client")
 	}
 	who, nonce, err := p.identify(ctx, at, token)
 	if err != nil {
@@ -109,10 +114,14 @@ func (p *provider) redeem(ctx context.Context, login pendingLogin, code string) 
 	if !sameSecret(nonce, login.nonce) {
 		return user{}, grant{}, fmt.Errorf("%w: the ID token's nonce is not that of this login", errRejected)
 	}
+	if login.offline && token.RefreshToken == "" {
+		p.needsConsent.Store(true)
+	}
 	return who, grantOf(token), nil
 }
 
-// renew asks whether the provider still vouches for a user.
+// renew asks whether the provider still vouches for a user. Only an outage of
+// its token endpoint is worth waiting out: all else takes a new login to mend.
 func (p *provider) renew(ctx context.Context, who user, refreshToken string) (grant, error) {
 	at, err := p.discover(ctx)
 	if err != nil {
@@ -126,7 +135,7 @@ func (p *provider) renew(ctx context.Context, who user, refreshToken string) (gr
 	if rawIDToken(token) != "" { // A renewal need not have one.
 		again, _, err := p.identify(ctx, at, token)
 		if err != nil {
-			return grant{}, err
+			return grant{}, fmt.Errorf("%w: %w", errRejected, err)
 		}
 		if again.subject != who.subject {
 			return grant{}, fmt.Errorf("%w: the renewal is for another subject", errRejected)
@@ -142,7 +151,7 @@ func (p *provider) identify(ctx context.Context, at *issuer, token *oauth2.Token
 		return user{}, "", fmt.Errorf("verifying the ID token: %w", err)
 	}
 	who, err = readUser(id.Claims)
-	if err == nil && who.email == "" && at.UserInfoEndpoint() != "" {
+	if err == nil && (who.email == "" || !who.saysIfVerified && !p.config.allows(who)) && at.UserInfoEndpoint() != "" {
 		who, err = at.lookUp(ctx, token, id.Subject)
 	}
 	if err != nil {
@@ -195,13 +204,4 @@ func grantOf(token *oauth2.Token) grant {
 		life = min(max(time.Until(token.Expiry), minGrantLife), maxGrantLife)
 	}
 	return grant{life, token.RefreshToken}
-}
-
-// tokenError tells a bad code or refresh token from a provider that is down or
-// that does not know this client.
-func tokenError(doing string, err error) error {
-	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refusal.ErrorCode == "invalid_grant" {
-		err = fmt.Errorf("%w: %w", errRejected, err)
-	}
-	return fmt.Errorf("%s: %w", doing, err)
 }

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"sync"
 	"time"
@@ -29,15 +28,13 @@ func newStore[T any](life time.Duration, capacity int) *store[T] {
 	return &store[T]{life: life, capacity: capacity, entries: map[digest]entry[T]{}}
 }
 
-func (s *store[T]) add(now time.Time, value T) (handle string) {
-	handle = rand.Text()
+func (s *store[T]) add(now time.Time, handle string, value T) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.entries) >= s.capacity {
 		s.dropOldest()
 	}
 	s.entries[sha256.Sum256([]byte(handle))] = entry[T]{value, now.Add(s.life)}
-	return handle
 }
 
 func (s *store[T]) dropOldest() {

@@ -102,7 +102,11 @@ func (v *visit) problem(status int, detail string) {
 		v.json(status, object{"detail": detail})
 		return
 	}
-	v.page(status, "problem", pageData{Title: http.StatusText(status), Detail: detail})
+	data := pageData{Title: http.StatusText(status), Detail: detail}
+	if status == http.StatusServiceUnavailable { // The provider may fail on this one session for good.
+		data.LoginURL = v.link(loginPath)
+	}
+	v.page(status, "problem", data)
 }
 
 // cookieName adds the name prefix with which a browser refuses the cookie from

@@ -42,8 +42,8 @@
   caught-by: [dashboard.gated.oauth]
   edits:
     - in: dashboard/oauth.go
-      old: if !found { return user{}, errRejected }
-      new: if !found { return user{}, nil }
+      old: if s == nil { return user{}, errRejected }
+      new: if s == nil { return user{}, nil }
 
 - name: token-has-identity
   bug: Under the token gate /api/auth/me answers 200.
