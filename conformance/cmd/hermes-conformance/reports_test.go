@@ -74,6 +74,7 @@ var _ = Describe("the commands that read reports", func() {
 		Entry(nil, mergeCommand, "whole.json --html whole.json"),
 		Entry(nil, mergeCommand, "link --json ./whole.json"),
 		Entry(nil, mergeCommand, "whole.json --baseline known.yaml --markdown known.yaml"),
+		Entry(nil, compareCommand, "whole.json --markdown link"),
 		Entry(nil, baselineCommand, "whole.json --output link"),
 		Entry(nil, runCommand, "--baseline known.yaml --junit known.yaml"),
 		Entry(nil, runCommand, "--json link -- sh whole.json"),

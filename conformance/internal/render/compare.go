@@ -22,7 +22,7 @@ func Comparison(w io.Writer, reports []report.Part, verbose bool) int {
 	}
 	rows := [][]string{{"CHECK"}, {"(implementation)"}, {"(engine)"}, {"(edition)"}}
 	for _, r := range reports {
-		for i, cell := range []string{r.Name, clip(implementation(r.Report), 80), software(r.Engine), cmp.Or(r.Edition, "0.15.1")} {
+		for i, cell := range []string{r.Name, clip(implementation(r.Report), 80), software(r.Engine), r.JudgedEdition()} {
 			rows[i] = append(rows[i], cell)
 		}
 	}
@@ -46,7 +46,7 @@ func Comparison(w io.Writer, reports []report.Part, verbose bool) int {
 	return len(differences)
 }
 
-func notRun(o report.Outcome) bool { return o == "" || o.Skipped() }
+func notRun(o report.Outcome) bool { return !o.Ran() }
 
 func writeNotRun(w io.Writer, name string, column int, differences []report.Difference) {
 	counts, failing := report.Counts{}, 0

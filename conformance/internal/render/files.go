@@ -63,15 +63,23 @@ func (f Files) Check(inputs ...string) error {
 
 // Write writes each file atomically. One that fails does not stop the others.
 func (f Files) Write(r *report.Report) (all error) {
-	for _, o := range f.chosen() {
-		var data bytes.Buffer
-		err := o.render(&data, r)
-		if err == nil {
-			err = userfile.Write(*o.path, data.Bytes())
-		}
-		if err != nil {
-			all = errors.Join(all, fmt.Errorf("--%s: %w", o.flag, err))
-		}
+	for _, o := range f.formats() {
+		all = errors.Join(all, writeFile(o.flag, *o.path, o.render, r))
 	}
 	return all
+}
+
+func writeFile[T any](flag, path string, render func(io.Writer, T) error, value T) error {
+	if path == "" {
+		return nil
+	}
+	var data bytes.Buffer
+	err := render(&data, value)
+	if err == nil {
+		err = userfile.Write(path, data.Bytes())
+	}
+	if err != nil {
+		return fmt.Errorf("--%s: %w", flag, err)
+	}
+	return nil
 }

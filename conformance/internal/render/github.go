@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -48,8 +49,7 @@ func markdown(w io.Writer, r *report.Report) error {
 	}
 	b.WriteString("\n| Area | Core | Hardened | Claim | Other than pass |\n|---|---|---|---|---|\n")
 	for _, a := range r.Areas() {
-		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", strings.ReplaceAll(code(a.Name), "|", `\|`),
-			score(a.Core), score(a.Hardened), strings.ReplaceAll(code(claim(a)), "|", `\|`), shortfall(a))
+		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", tableCode(a.Name), score(a.Core), score(a.Hardened), tableCode(claim(a)), shortfall(a))
 	}
 	if objections := r.Objections(); len(objections) > 0 {
 		fmt.Fprintf(&b, "\n### Problems\n\n%s", fenced(visible(clip(strings.Join(objections, "\n"), 50<<10))))
@@ -97,9 +97,15 @@ func writeKnownFailures(b *strings.Builder, checks []report.Check) {
 
 // code and fenced keep text from being markup, a link or a mention.
 func code(s string) string {
+	s = cmp.Or(oneLine(s), "-")
 	ticks := backticks(s, 1)
-	return ticks + " " + oneLine(s) + " " + ticks
+	if len(ticks) > 1 {
+		s = " " + s + " "
+	}
+	return ticks + s + ticks
 }
+
+func tableCode(s string) string { return strings.ReplaceAll(code(s), "|", `\|`) }
 
 func fenced(s string) string {
 	ticks := backticks(s, 3)

@@ -12,6 +12,8 @@ import (
 )
 
 var (
+	//go:embed frame.html
+	frameTemplate string
 	//go:embed page.html
 	pageTemplate string
 	//go:embed page.css
@@ -20,27 +22,29 @@ var (
 	pageScript string
 )
 
-// page writes one HTML file that loads nothing, and runs only its own script.
 func page(w io.Writer, r *report.Report) error {
-	t, err := template.New("page").Funcs(template.FuncMap{
-		"visible": visible, "oneLine": oneLine, "explanation": explanation,
-		"facts": facts, "verdict": verdict, "totals": totals, "score": score, "claim": claim,
+	checks := slices.Clone(r.Checks)
+	slices.SortStableFunc(checks, func(a, b report.Check) int { return r.Status(b) - r.Status(a) })
+	return writePage(w, pageTemplate, template.FuncMap{
+		"explanation": explanation, "facts": facts, "verdict": verdict, "totals": totals, "score": score, "claim": claim,
 		"headline": headline, "reservations": reservations, "extent": extent, "statement": statement, "shortfall": shortfall,
 		"tone":     func(o report.Outcome) string { return tone(o, false) },
 		"rowTone":  func(c report.Check) string { return tone(c.Outcome, r.Status(c) != report.StatusPass) },
 		"outcomes": report.Outcomes,
-	}).Parse(pageTemplate)
+	}, map[string]any{"Report": r, "Checks": checks, "Causes": r.Causes(), "Counts": r.Counts()})
+}
+
+// writePage writes one HTML file that loads nothing, and runs only its own script.
+// The content defines the templates "title" and "body".
+func writePage(w io.Writer, content string, funcs template.FuncMap, data map[string]any) error {
+	funcs["visible"], funcs["oneLine"] = visible, oneLine
+	t, err := template.New("page").Funcs(funcs).Parse(content + frameTemplate)
 	if err != nil {
 		return err
 	}
-	checks := slices.Clone(r.Checks)
-	slices.SortStableFunc(checks, func(a, b report.Check) int { return r.Status(b) - r.Status(a) })
 	digest := sha256.Sum256([]byte(pageScript))
-	return t.Execute(w, map[string]any{
-		"Report": r, "Checks": checks, "Causes": r.Causes(), "Counts": r.Counts(),
-		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
-		"ScriptHash": base64.StdEncoding.EncodeToString(digest[:]),
-	})
+	data["Style"], data["Script"], data["ScriptHash"] = template.CSS(pageStyle), template.JS(pageScript), base64.StdEncoding.EncodeToString(digest[:])
+	return t.Execute(w, data)
 }
 
 // tone is the class that colours an outcome.

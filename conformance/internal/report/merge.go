@@ -48,10 +48,14 @@ func Merge(parts []Part, catalogue []string) (*Report, error) {
 	if len(merged.Checks) != merged.Selection.Planned && !merged.StoppedEarly {
 		return nil, fmt.Errorf("the shards hold %d checks, but %d were planned", len(merged.Checks), merged.Selection.Planned)
 	}
-	// Those that the catalogue lacks come last.
-	rank := func(c Check) uint { return uint(slices.Index(catalogue, c.ID)) }
-	slices.SortFunc(merged.Checks, func(a, b Check) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.ID, b.ID)) })
+	sortChecks(merged.Checks, catalogue)
 	return &merged, nil
+}
+
+// sortChecks puts those that the catalogue lacks last.
+func sortChecks(checks []Check, catalogue []string) {
+	rank := func(c Check) uint { return uint(slices.Index(catalogue, c.ID)) }
+	slices.SortFunc(checks, func(a, b Check) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.ID, b.ID)) })
 }
 
 // checkShards sorts the parts by shard, and refuses them unless they make up one run.

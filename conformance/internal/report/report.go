@@ -2,7 +2,10 @@
 // every other report.
 package report
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Format is the version of the JSON form.
 const Format = 1
@@ -56,6 +59,9 @@ type Report struct {
 	// ShardSeeds has each shard's seed, in a merged report whose shards differed.
 	ShardSeeds []int64 `json:"shard_seeds,omitempty"`
 }
+
+// JudgedEdition is Edition, also for a report from before there were editions.
+func (r *Report) JudgedEdition() string { return cmp.Or(r.Edition, "0.15.1") }
 
 // Software names a program and its version.
 type Software struct {
