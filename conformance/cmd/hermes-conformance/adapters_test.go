@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -81,6 +83,16 @@ func leaveChildren(list string, sessions ...bool) {
 	}
 }
 
+func askAsAnSDK(route string) {
+	id, _ := exec.Command("docker", "ps", "-q").Output()
+	client := http.Client{Transport: &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
+		return net.Dial("unix", strings.TrimPrefix(os.Getenv("DOCKER_HOST"), "unix://"))
+	}}}
+	if response, err := client.Get("http://docker/v1.41/containers/" + strings.TrimSpace(string(id)) + route); err == nil {
+		response.Body.Close()
+	}
+}
+
 func quirks(argument string) map[string]quirk {
 	return map[string]quirk{
 		"declares":    declaring(argument),
@@ -108,6 +120,19 @@ func quirks(argument string) map[string]quirk {
 		"leaks": on(protocol.OpClose, func(r protocol.Request, _ []byte) []byte {
 			fmt.Fprintln(os.Stderr, "the key is", os.Getenv(argument))
 			return say(r, fmt.Sprintf(`"error":%q`, "<b>rejected</b> "+os.Getenv(argument)))
+		}),
+		"refuses-opens": on(protocol.OpOpen, func(r protocol.Request, line []byte) []byte {
+			if bytes.Contains(line, []byte(`"task":"hc-`)) { // The run's first open.
+				return line
+			}
+			return say(r, `"error":"no room"`)
+		}),
+		// The argument, if any, is a route to ask about the container that stays.
+		"never-closes": on(protocol.OpClose, func(r protocol.Request, _ []byte) []byte {
+			if argument != "" {
+				askAsAnSDK(argument)
+			}
+			return say(r, `"result":{}`)
 		}),
 		"uses-network": before(protocol.OpOpen, func() { _ = exec.Command("docker", "network", "ls").Run() }),
 		// The argument is a docker command that is wired to another engine.

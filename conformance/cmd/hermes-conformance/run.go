@@ -38,7 +38,7 @@ func runCommand() *cobra.Command {
 	flags := cmd.Flags()
 	addTargetFlags(flags, &o, runner.Fake)
 	addSelectionFlags(cmd, &o)
-	flags.StringArrayVar(&o.Require, "require", nil, "fail if the adapter does not declare `AREA`; repeatable")
+	flags.StringArrayVar(&o.Require, "require", nil, "fail if the adapter does not declare `AREA`, or gets a check of it skipped; repeatable")
 	flags.StringArrayVar(&o.RequireFeature, "require-feature", nil, "fail if the adapter does not declare the optional feature `NAME`; repeatable")
 	flags.IntVar(&o.Jobs, "jobs", 0, "run `N` checks at once (default: 4 per core, at most 32)")
 	flags.Func("shard", "run part `I/N` of the checks; merge joins the reports", func(text string) (err error) {

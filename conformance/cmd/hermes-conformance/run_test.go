@@ -150,11 +150,15 @@ var _ = Describe("run", func() {
 		Expect(r.Checks).To(ConsistOf(And(HaveField("Outcome", report.NeedsDocker), HaveField("Reason", ContainSubstring("network")))))
 	})
 
-	It("fails --require for a check that is skipped for a call that the fakes lack", func() {
-		flags := only("label.marker", "dashboard.gated.token")
-		r, _ := judge(report.StatusPass, with(flags, "uses-network")...)
-		Expect(r.Blind()).To(Equal(1))
-		judge(report.StatusFail, with(append(flags, "--require", "label"), "uses-network")...)
+	It("lets no call that the fakes lack hide a leak from --require", func() {
+		run := append([]string{"run"}, only("label.marker", "cleanup.opt-out.close")...)
+		Expect(finish(report.StatusFail, with(run, "never-closes")...)).To(ContainSubstring("(2 checks)  cleanup.opt-out is broken"))
+
+		const line = "\nskipped 2: the fakes lack GET /containers/ID/logs; use --engine docker\n"
+		Expect(finish(report.StatusPass, with(run, "never-closes", "/logs?stdout=1")...)).To(
+			ContainSubstring(line + "PASS with 0 known failures and 2 blind checks"))
+		Expect(finish(report.StatusFail, with(append(run, "--require", "cleanup"), "never-closes", "/logs?stdout=1")...)).To(
+			And(ContainSubstring("CAUSE 1 of 1 (2 checks, 2 not judged)"), ContainSubstring(line)))
 	})
 
 	It("speaks the protocol of the schema", func() {

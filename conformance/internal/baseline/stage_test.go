@@ -51,6 +51,7 @@ areas: [label, reuse, cleanup, race]
 known_failures:
   # three
   - id: cleanup.idle # four
+    reason: cleanup.idle is broken
     stage: promise
   # five
   - id: label.marker # six

@@ -103,8 +103,7 @@ func joinComments(comments ...string) string {
 	return strings.Join(slices.DeleteFunc(comments, func(s string) bool { return s == "" }), "\n")
 }
 
-// recordFailures lists each failure with its stage, and a new one with its cause
-// for a reason. It describes each change.
+// recordFailures lists each failure with its stage, and describes each change.
 func (f *File) recordFailures(r *report.Report) (changes []string) {
 	failures := slices.DeleteFunc(slices.Clone(r.Checks), func(c report.Check) bool { return !failed(c.WithoutBaseline().Outcome) })
 	for _, cause := range r.CausesOf(failures) {
@@ -112,42 +111,44 @@ func (f *File) recordFailures(r *report.Report) (changes []string) {
 			stage, i := c.Reached(), slices.IndexFunc(f.entries, func(e entry) bool { return e.id == c.ID })
 			switch {
 			case i < 0:
-				i = f.addEntry(c.ID, cause.Summary)
+				i = f.addEntry(c.ID)
 				changes = append(changes, fmt.Sprintf("added    %q\n", c.ID))
 			case stage == "" || stage == f.entries[i].stage, f.entries[i].flaky && f.entries[i].stage.Before(stage):
 				continue
 			default:
 				changes = append(changes, fmt.Sprintf("updated  %q: it fails at its %s\n", c.ID, stage))
 			}
-			if stage != "" {
-				f.entries[i].setStage(stage)
-			}
+			f.entries[i].describe(cause.Summary, stage)
 		}
 	}
 	return changes
 }
 
-// setStage turns an entry that is an id alone into a mapping, with the same comments.
-func (e *entry) setStage(stage report.Stage) {
+// describe sets the stage, and offers the cause where there is no reason. An entry
+// that is an id alone becomes a mapping, with the same comments.
+func (e *entry) describe(cause string, stage report.Stage) {
 	if id := e.node; id.Kind != yaml.MappingNode {
 		e.node = &yaml.Node{Kind: yaml.MappingNode, HeadComment: id.HeadComment, FootComment: id.FootComment, Content: []*yaml.Node{text(keyID), text(e.id)}}
 		e.node.Content[1].LineComment = id.LineComment
 	}
-	e.stage = stage
-	put(e.node, keyStage, *text(string(stage)))
+	if e.reason == "" {
+		put(e.node, keyReason, *text(cause))
+	}
+	if e.stage = stage; stage != "" {
+		put(e.node, keyStage, *text(string(stage)))
+	}
 }
 
 // addEntry puts a new entry after the nearest id that sorts before it, which
 // keeps a sorted file sorted and spreads out the edits of parallel branches.
-func (f *File) addEntry(id, reason string) int {
+func (f *File) addEntry(id string) int {
 	at, before := 0, ""
 	for i, e := range f.entries {
 		if before < e.id && e.id < id {
 			at, before = i+1, e.id
 		}
 	}
-	node := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text(keyID), text(id), text(keyReason), text(reason)}}
-	f.entries = slices.Insert(f.entries, at, entry{id: id, node: node})
+	f.entries = slices.Insert(f.entries, at, entry{id: id, node: text(id)})
 	return at
 }
 
