@@ -143,6 +143,12 @@ var _ = Describe("the reference on Podman", Ordered, ContinueOnFailure, func() {
 		Expect(m.containers()).To(ConsistOf(id))
 	})
 
+	It("makes a missing working directory, and serves a user other than root", func() {
+		out, err := m.run(nil, "env", "TERMINAL_CWD=~/a/b", `TERMINAL_DOCKER_EXTRA_ARGS=["--user=4321"]`, "sh", "-c",
+			`"$0" --task user exec bash -c 'touch f ../f ~/f /workspace/f /tmp/f && pwd' 2>&1`, m.program)
+		Expect(out, err).To(Equal("/root/a/b"))
+	})
+
 	It("reaps what has exited, once it is old enough", func() {
 		running, orphan := m.open("running"), m.open("orphan")
 		Expect(m.podman("stop", orphan)).Error().NotTo(HaveOccurred())

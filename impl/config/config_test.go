@@ -114,7 +114,8 @@ var _ = Describe("Load", func() {
 	DescribeTable("cwd", func(written, want string) {
 		Expect(h.with("config.yaml", "terminal:\n  cwd: "+written).load().Cwd).To(Equal(want))
 	},
-		Entry(nil, ".", ""), Entry(nil, "auto", ""), Entry(nil, "cwd", ""), Entry(nil, "/root", "/root"), Entry(nil, `"~"`, "/home/me"),
+		Entry(nil, ".", ""), Entry(nil, "auto", ""), Entry(nil, "cwd", ""), Entry(nil, "/root", "/root"), Entry(nil, "~/project", "~/project"),
+		Entry(nil, "~/project\n  docker_mount_cwd_to_workspace: true", "/home/me/project"),
 	)
 
 	DescribeTable("docker_shm_size is left to the engine", func(none string) {

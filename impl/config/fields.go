@@ -52,6 +52,14 @@ func image(s string) (string, error) {
 
 func (c *Config) hostPath(s string) (string, error) { return expandTilde(s, c.LookupEnv) }
 
+// workPath leaves a ~ alone unless cwd is a folder of the host: it is then the container's home.
+func (c *Config) workPath(s string) (string, error) {
+	if !c.MountCwd {
+		return s, nil
+	}
+	return c.hostPath(s)
+}
+
 func (c *Config) absolutePath(s string) (string, error) {
 	s, err := c.hostPath(s)
 	if err != nil {

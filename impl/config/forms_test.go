@@ -56,7 +56,7 @@ var _ = Describe("files as people save them", func() {
 		Entry("quoted numbers and booleans", swap("1200", `"1200"`, "false", "'False'")),
 		Entry("a number with a fraction or underscore", swap("1200", "1_200.0")),
 		Entry("a number in docker_env", swap(`"1.10"`, "1.10")),
-		Entry("~ in paths", swap("/home/me", "~")),
+		Entry("~ in a path of the host", swap("/home/me/a b", "~/a b")),
 	}
 
 	DescribeTable("config.yaml", sameAsClean("config.yaml", cleanYAML), eitherFile,

@@ -63,7 +63,7 @@ func (c *Config) table() []key {
 		{name: "docker_shm_size", field: scalar("text", &c.ShmSize, size).shownAs(func() any { return cmp.Or(c.ShmSize, "0") }), initial: "1g",
 			emptyCounts: true, help: "The size of `/dev/shm`. 0 or an empty text leaves it to the engine."},
 		// Hermes takes a TERMINAL_CWD in .env for a deprecated setting, and warns.
-		{name: "cwd", field: scalar("path", &c.Cwd, c.hostPath).shownAs(func() any { return cmp.Or(c.Cwd, DefaultCwd) }),
+		{name: "cwd", field: scalar("path", &c.Cwd, c.workPath).shownAs(func() any { return cmp.Or(c.Cwd, DefaultCwd) }),
 			placeholders: []string{".", "auto", "cwd"}, unmirrored: true,
 			help: "Where commands start, or the host folder to mount. `.`, `auto` and `cwd` mean not set."},
 		{name: "sandbox_dir", field: scalar("path", &c.SandboxDir, c.absolutePath),

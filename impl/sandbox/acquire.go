@@ -1,23 +1,15 @@
 package sandbox
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
-	"strings"
-	"syscall"
 	"time"
 )
 
 const (
-	// createGrace lets a cancelled create tell its id, so that it can be removed.
-	createGrace = 2 * time.Second
 	// A name that is taken belongs to a container that is about to be listed.
 	namePolls    = 5
 	namePollTime = 100 * time.Millisecond
@@ -34,32 +26,29 @@ func (m *Manager) connect(ctx context.Context, p plan) (*Sandbox, error) {
 	// needs no lookup while it runs. Its shell starts while the engine is asked.
 	if last := p.lastContainer(); !m.locksDown(p) && last != "" {
 		s := newSandbox(m, p, last)
-		if s.examine(ctx) == stateRunning {
+		if s.examine(ctx, s.warn) == stateRunning {
 			return s, nil
 		}
 		s.disconnect()
 	}
 	var warnings []string
-	id, reused, err := m.acquire(ctx, p, func(warning string) { warnings = append(warnings, warning) })
+	id, err := m.acquire(ctx, p, func(warning string) { warnings = append(warnings, warning) })
 	if err != nil {
 		return nil, err
 	}
 	s := newSandbox(m, p, id)
 	s.warnings = warnings
-	if reused {
-		s.examine(ctx)
-	}
+	s.examine(ctx, s.warn)
 	return s, nil
 }
 
-// acquire returns a running container for the plan, and whether it existed
-// before. The caller holds the task's lock.
-func (m *Manager) acquire(ctx context.Context, p plan, warn func(string)) (id string, reused bool, err error) {
+// acquire returns a running container for the plan. The caller holds the task's lock.
+func (m *Manager) acquire(ctx context.Context, p plan, warn func(string)) (id string, err error) {
 	for poll := 0; ; poll++ {
 		found, lookupErr := m.lookup(ctx, p.identity)
 		// A daemon that is away may be back for the create, and the task would then have two.
 		if errors.Is(lookupErr, ErrNoDaemon) {
-			return "", false, lookupErr
+			return "", lookupErr
 		}
 		if lookupErr != nil {
 			m.log.DebugContext(ctx, "making a container without a lookup", "error", lookupErr)
@@ -67,11 +56,11 @@ func (m *Manager) acquire(ctx context.Context, p plan, warn func(string)) (id st
 		fresh := lookupErr == nil && len(found) == 0
 		found = m.lockDown(ctx, p, found, warn)
 		if best, ok := choose(found); ok {
-			if err = m.engine.wake(ctx, findLimit, best.id, best.state); err == nil {
-				return best.id, true, nil
+			if err = m.start(ctx, p, findLimit, best.id, best.state, warn); err == nil {
+				return best.id, nil
 			}
 			if errors.Is(err, ErrNoDaemon) {
-				return "", false, err
+				return "", err
 			}
 			m.log.WarnContext(ctx, "making a container in place of one that does not run", "error", err)
 		}
@@ -82,9 +71,9 @@ func (m *Manager) acquire(ctx context.Context, p plan, warn func(string)) (id st
 		if !first {
 			name = digest(rand.Text())
 		}
-		id, err = m.launch(ctx, p, "hermes-"+short(name))
+		id, err = m.launch(ctx, p, "hermes-"+short(name), warn)
 		if !first || !errors.Is(err, errNameTaken) {
-			return id, false, err
+			return id, err
 		}
 		time.Sleep(namePollTime)
 	}
@@ -99,7 +88,9 @@ func (m *Manager) lookup(ctx context.Context, id identity) ([]listed, error) {
 	return slices.DeleteFunc(found, func(c listed) bool { return !id.adopts(c.labels) }), err
 }
 
-func (m *Manager) locksDown(p plan) bool { return m.edition.NetworkLockdown && p.offline() }
+func (m *Manager) locksDown(p plan) bool {
+	return m.edition.NetworkLockdown && p.cfg.NoNetwork && p.network() == noNetwork
+}
 
 // lockDown removes the containers that may have a network against the settings,
 // and returns the others. One that cannot be removed is not used either.
@@ -109,7 +100,7 @@ func (m *Manager) lockDown(ctx context.Context, p plan, found []listed, warn fun
 	}
 	return slices.DeleteFunc(found, func(c listed) bool {
 		details, err := m.engine.inspect(ctx, callLimit, c.id)
-		if err == nil && details[0].HostConfig.NetworkMode == noNetwork {
+		if err == nil && details[0].network() == noNetwork {
 			return false
 		}
 		fate := "was removed"
@@ -134,77 +125,4 @@ func choose(found []listed) (listed, bool) {
 		}
 	}
 	return listed{}, false
-}
-
-// launch makes and starts a container, and leaves none behind if it cannot.
-func (m *Manager) launch(ctx context.Context, p plan, name string) (string, error) {
-	for _, folder := range p.folders {
-		if err := os.MkdirAll(folder, 0o755); errors.Is(err, syscall.ENOSPC) {
-			return "", fmt.Errorf("%w: free some space, or move terminal.sandbox_dir (%w)", ErrDiskFull, err)
-		} else if err != nil {
-			return "", fmt.Errorf("making the task's folders (see terminal.sandbox_dir): %w", err)
-		}
-	}
-	// Few engines can limit a container's disk, and asking is as slow as trying.
-	quota := p.cfg.DiskMB > 0 && !m.noQuota.Load()
-	id, err := m.create(ctx, p.createArgs(name, quota))
-	if quota && refusesQuota(err) {
-		m.log.DebugContext(ctx, "the engine cannot limit the container's disk", "error", err)
-		id, err = m.create(ctx, p.createArgs(name, false))
-		m.noQuota.Store(err == nil)
-	}
-	if err != nil {
-		return "", fmt.Errorf("making a container: %w", err)
-	}
-	if err := m.engine.wake(ctx, patientLimit, id, stateCreated); err != nil {
-		return "", errors.Join(err, m.discard(context.WithoutCancel(ctx), id))
-	}
-	return id, nil
-}
-
-func refusesQuota(err error) bool {
-	return err != nil && slices.ContainsFunc([]string{"storage", "quota", "size"}, func(word string) bool {
-		return strings.Contains(strings.ToLower(err.Error()), word)
-	})
-}
-
-// create shows the progress of a pull, and lets a pull take as long as it takes.
-func (m *Manager) create(caller context.Context, args []string) (string, error) {
-	ctx, cancel := context.WithCancelCause(context.WithoutCancel(caller))
-	defer cancel(nil)
-	defer context.AfterFunc(caller, func() { time.AfterFunc(createGrace, func() { cancel(context.Cause(caller)) }) })()
-	limit := time.AfterFunc(patientLimit, func() { cancel(fmt.Errorf("%w within %s", errNoAnswer, patientLimit)) })
-	defer limit.Stop()
-
-	var stdout bytes.Buffer
-	stderr := &pullWatcher{limit: limit, progress: cmp.Or(m.options.Progress, io.Discard)}
-	status, err := m.engine.Run(ctx, args, nil, nil, &stdout, stderr)
-	if err := outcome(ctx, status, err, stderr.said.String()); err != nil {
-		return "", err
-	}
-	words := strings.Fields(stdout.String())
-	if len(words) == 0 {
-		return "", errors.New("the CLI printed no container id")
-	}
-	return words[len(words)-1], nil
-}
-
-// pullWatcher collects the CLI's stderr, and passes it on during a pull.
-type pullWatcher struct {
-	said     bytes.Buffer
-	limit    *time.Timer
-	progress io.Writer
-	pulling  bool
-}
-
-func (w *pullWatcher) Write(p []byte) (int, error) {
-	w.said.Write(p)
-	if bytes.Contains(p, []byte("Unable to find image")) || bytes.Contains(p, []byte("Trying to pull")) {
-		w.pulling = true
-		w.limit.Stop()
-	}
-	if w.pulling {
-		_, _ = w.progress.Write(p)
-	}
-	return len(p), nil
 }

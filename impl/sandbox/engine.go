@@ -114,23 +114,40 @@ func parseLabels(text string) map[string]string {
 	return labels
 }
 
-// inspected is the part of a container's description that both engines share.
+// inspected is the part of a container's description, or an image's, that both engines share.
 type inspected struct {
-	ID, Name, Created string
-	State             struct{ Status, FinishedAt string }
-	Config            struct {
-		Image  string
-		Labels map[string]string
+	ID, Name, Created, Image, Driver string
+	State                            struct{ Status, FinishedAt string }
+	Config                           struct {
+		Image, User, WorkingDir string
+		// Entrypoint is a list, or in Podman 4 a string.
+		Entrypoint json.RawMessage
+		Labels     map[string]string
 	}
 	HostConfig struct {
-		NanoCpus, Memory int64
-		NetworkMode      string
-		StorageOpt       map[string]string
+		NanoCpus, Memory, ShmSize, PidsLimit int64
+		NetworkMode                          string
+		Privileged                           bool
+		SecurityOpt                          []string
+		StorageOpt, Tmpfs                    map[string]string
 	}
-	Mounts []struct {
-		Type, Name, Source, Destination string
-		RW                              bool
+	NetworkSettings struct{ Networks map[string]any }
+	Mounts          []mounted
+}
+
+// network also sees one that was connected to a container that was made with none.
+func (c inspected) network() string {
+	for name := range c.NetworkSettings.Networks {
+		if c.HostConfig.NetworkMode == noNetwork && name != noNetwork {
+			return name
+		}
 	}
+	return c.HostConfig.NetworkMode
+}
+
+type mounted struct {
+	Type, Name, Source, Destination string
+	RW                              bool
 }
 
 // inspect returns the containers that it could describe, even with an error.
@@ -144,6 +161,19 @@ func (e engine) inspect(ctx context.Context, limit time.Duration, ids ...string)
 		err = fmt.Errorf("the engine described %d of %d containers", len(found), len(ids))
 	}
 	return found, err
+}
+
+// examine describes a container and, in the same call, an image if the engine has it.
+func (e engine) examine(ctx context.Context, id string, images ...string) (c, image inspected, err error) {
+	out, err := e.call(ctx, examineLimit, append([]string{"inspect", id}, images...)...)
+	var found []inspected
+	if json.Unmarshal([]byte(out), &found) != nil || len(found) == 0 || found[0].State.Status == "" {
+		return c, image, cmp.Or(err, errors.New("the engine did not describe it"))
+	}
+	if len(found) > 1 && found[1].State.Status == "" { // A container may bear the image's name.
+		image = found[1]
+	}
+	return found[0], image, nil
 }
 
 // wake makes a container in the given state run.

@@ -26,9 +26,10 @@ var (
 )
 
 var (
-	errGone      = errors.New("the container has gone")
-	errNameTaken = errors.New("the container's name is taken")
-	errNoAnswer  = errors.New("the container engine did not answer")
+	errGone       = errors.New("the container has gone")
+	errNameTaken  = errors.New("the container's name is taken")
+	errEntrypoint = errors.New("the container's entrypoint ended at once: it has to run the command that it is given")
+	errNoAnswer   = errors.New("the container engine did not answer")
 )
 
 // diagnose names the cause of a failure from what the CLI printed, or returns

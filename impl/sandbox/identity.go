@@ -17,6 +17,7 @@ const (
 	labelProfile    = "hermes-profile"
 	labelTaskDigest = "hermes-task-digest"
 	labelHomeDigest = "hermes-home-digest"
+	labelSettings   = "hermes-settings-digest"
 	labelOptOut     = "hermes-private" // Stored containers bear this name.
 
 	maxLabel    = 63

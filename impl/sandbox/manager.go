@@ -105,7 +105,7 @@ func (m *Manager) Open(ctx context.Context, task Task, forward ...string) (*Sand
 		return nil, err
 	}
 	defer leave()
-	variables, err := forwarded(cfg, forward)
+	variables, err := forwarded(withoutOverriddenEnv(cfg), forward)
 	if err != nil {
 		return nil, err
 	}

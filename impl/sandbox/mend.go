@@ -48,19 +48,21 @@ func (s *Sandbox) mend(ctx context.Context) error {
 	defer unlock()
 
 	container := s.ContainerID()
+	warn := func(warning string) { m.log.WarnContext(ctx, warning) }
 	state, err := s.state(ctx)
 	switch {
 	case errors.Is(err, errGone):
 		m.log.WarnContext(ctx, "replacing a container that has gone", "container", short(container))
-		container, _, err = m.acquire(ctx, s.plan, func(warning string) { m.log.WarnContext(ctx, warning) })
+		container, err = m.acquire(ctx, s.plan, warn)
 	case err != nil:
 	case state == stateRunning || state == statePaused: // Its processes live, and so does its tether.
 		return m.engine.wake(ctx, patientLimit, container, state)
 	default:
-		err = m.engine.wake(ctx, patientLimit, container, state)
+		err = m.start(ctx, s.plan, patientLimit, container, state, warn)
 	}
 	if err == nil {
 		s.use(container)
+		s.examine(ctx, warn)
 	}
 	return err
 }

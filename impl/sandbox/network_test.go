@@ -33,14 +33,23 @@ var _ = Describe("docker_network: false", func() {
 		w.setHook(failing("busy", verb))
 		s := w.open("t")
 		Expect(mode(s.ContainerID())).To(Equal("none"))
-		Expect(s.Warnings()).To(ConsistOf(ContainSubstring(fate)))
+		Expect(s.Warnings()).To(ContainElement(ContainSubstring(fate)))
 	}, Entry("inspect", "inspect", "was removed"), Entry("remove", "rm", "is not used"))
+
+	It("sees a network that was connected later", func() {
+		isolated := w.open("t").ContainerID()
+		w.setHook(w.rewriting(`"none": {`, `"bridge": {`))
+		w.edition = ""
+		Expect(w.open("t").Warnings()).To(ConsistOf(ContainSubstring("its network is bridge, not none")))
+		w.edition = "0.18.1"
+		Expect(w.open("t").ContainerID()).NotTo(Equal(isolated))
+	})
 
 	It("only warns before 0.18.1", func() {
 		w.edition = ""
 		s := w.open("t")
 		Expect(s.ContainerID()).To(Equal(networked))
-		Expect(s.Warnings()).To(ConsistOf(ContainSubstring("docker_network is off")))
+		Expect(s.Warnings()).To(ConsistOf(ContainSubstring("its network is default, not none")))
 	})
 })
 

@@ -60,6 +60,7 @@ var _ = Describe("the settings", func() {
 		Expect(field(s, workspace)).To(Equal(expand(want)))
 	},
 		Entry("not unless asked", false, "$LAUNCH", true, "$LAUNCH $OWN"),
+		Entry("not for ~, which is then the container's", false, "~/project", true, "/root/project $OWN"),
 		Entry("not for a relative cwd alone", false, ".", true, "/root $OWN"),
 		Entry("the launch folder", true, "", true, "/workspace $LAUNCH"),
 		Entry("never the host's /root", true, "/root", true, "/workspace $LAUNCH"),
@@ -78,6 +79,11 @@ var _ = Describe("the settings", func() {
 		Entry("a name that bash would run", func(c *config.Config) { c.Env = map[string]string{"a;b": ""} }, `"a;b"`),
 	)
 
+	It("differ from those of another program's container in its isolation", func() {
+		w.plant("t", "running")
+		Expect(w.open("t").Warnings()).To(ConsistOf(And(ContainSubstring("privileges are not limited"), ContainSubstring("PID limit is 0"))))
+	})
+
 	DescribeTable("differ from a reused container's", func(change func(*config.Config), warning string) {
 		w.cfg.Volumes = []string{"/a:/data:ro"}
 		first := w.open("t").ContainerID()
@@ -94,6 +100,13 @@ var _ = Describe("the settings", func() {
 		Entry("memory", func(c *config.Config) { c.MemoryMB = 0 }, "memory limit is 5120 MB, not 0"),
 		Entry("a volume less", func(c *config.Config) { c.Volumes = nil }, "has a mount of /a at /data"),
 		Entry("a volume that is writable", func(c *config.Config) { c.Volumes = []string{"/a:/data"} }, "lacks the mount /a:/data"),
+		Entry("no network", func(c *config.Config) { c.NoNetwork = true }, "its network is default, not none"),
+		Entry("no network, by an extra argument", func(c *config.Config) { c.ExtraArgs = []string{"--network=none"} }, "its network is default, not none"),
+		Entry("any other extra argument", func(c *config.Config) { c.ExtraArgs = []string{"--read-only"} }, "made with other settings"),
+		Entry("a variable", func(c *config.Config) { c.Env = map[string]string{"A": "b"} }, "made with other settings"),
+		Entry("the host's user", func(c *config.Config) { c.RunAsHostUser = true }, `its user is "", not`),
+		Entry("shared memory", func(c *config.Config) { c.ShmSize = "2g" }, "/dev/shm is not 2g"),
+		Entry("a folder that was deleted", func(c *config.Config) { Expect(os.RemoveAll(c.SandboxDir)).To(Succeed()) }, "workspace has been deleted"),
 		Entry("tmpfs for folders", func(c *config.Config) { c.ContainerPersistent = false }, "at /workspace"),
 	)
 })

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -65,7 +68,10 @@ func (r processRunner) Run(ctx context.Context, args, env []string, stdin io.Rea
 		return 0, err
 	}
 	cmd := exec.CommandContext(ctx, path, args...)
-	cmd.Env = append(os.Environ(), env...)
+	// Docker Desktop's CLI looks on PATH for the credential helper that lies beside it.
+	target, _ := filepath.EvalSymlinks(path)
+	search := "PATH=" + strings.TrimPrefix(os.Getenv("PATH")+":", ":") + filepath.Dir(path) + ":" + filepath.Dir(cmp.Or(target, path))
+	cmd.Env = slices.Concat(os.Environ(), []string{search}, env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.WaitDelay = time.Second
 	// In a group of its own the CLI is safe from a Ctrl-C that is meant for the

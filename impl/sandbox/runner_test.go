@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"os"
 	"os/exec"
 	"slices"
 
@@ -45,6 +46,15 @@ var _ = Describe("the CLI as a process", func() {
 		var out bytes.Buffer
 		Expect(sh.Run(ctx, []string{"-c", "cat; echo $A; exit 3"}, []string{"A=b"}, bytes.NewBufferString("a"), &out, io.Discard)).To(Equal(3))
 		Expect(out.String()).To(Equal("ab\n"))
+	})
+
+	It("finds the helpers beside it, also through a link", func(ctx SpecContext) {
+		bundle, links := GinkgoT().TempDir(), GinkgoT().TempDir()
+		Expect(os.WriteFile(bundle+"/cli", []byte("#!/bin/sh\ncredential-helper"), 0o700)).To(Succeed())
+		Expect(os.WriteFile(bundle+"/credential-helper", []byte("#!/bin/sh\nexit 7"), 0o700)).To(Succeed())
+		Expect(os.Symlink(bundle+"/cli", links+"/cli")).To(Succeed())
+		cli := newProcessRunner(func(string) (string, bool) { return links + "/cli", true })
+		Expect(cli.Run(ctx, nil, nil, nil, io.Discard, io.Discard)).To(Equal(7))
 	})
 
 	It("ends with its context", func() {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -56,22 +55,28 @@ func (s *Sandbox) ContainerID() string {
 	return s.container
 }
 
-// Warnings say how a reused container differs from the settings, or why one was replaced.
-func (s *Sandbox) Warnings() []string { return slices.Clone(s.warnings) }
+// Warnings name each setting that is not in force, and why.
+func (s *Sandbox) Warnings() []string {
+	warnings := differences(slices.Concat(s.plan.warnings, s.warnings))
+	now, err := newPlan(s.manager.config(), s.plan.owner, s.manager.options.LaunchDir, s.plan.attached)
+	warnings.note(err == nil && now.digest() != s.plan.digest(), "the settings have changed, but an open sandbox keeps its own")
+	return warnings
+}
 
-// examine notes the warnings about a reused container, and returns its state,
-// or "" if the engine does not tell.
-func (s *Sandbox) examine(ctx context.Context) string {
-	found, err := s.manager.engine.inspect(ctx, examineLimit, s.ContainerID())
+func (s *Sandbox) warn(warning string) { s.warnings = append(s.warnings, warning) }
+
+// examine warns of how the container differs from the plan, and returns its
+// state, or "" if the engine does not tell.
+func (s *Sandbox) examine(ctx context.Context, warn func(string)) string {
+	c, image, err := s.manager.engine.examine(ctx, s.ContainerID(), s.plan.cfg.Image)
 	if err != nil {
-		s.manager.log.DebugContext(ctx, "could not inspect a container to reuse", "error", err)
+		warn(fmt.Sprintf("container %s could not be compared with the settings: %v", short(s.ContainerID()), err))
 		return ""
 	}
-	if differences := s.plan.drift(found[0]); len(differences) > 0 {
-		s.warnings = append(s.warnings, fmt.Sprintf("container %s differs from the settings: %s. Remove it to apply them.",
-			short(s.ContainerID()), strings.Join(differences, "; ")))
+	for _, warning := range s.plan.review(c, image) {
+		warn(warning)
 	}
-	return parseState(found[0].State.Status)
+	return parseState(c.State.Status)
 }
 
 // startShell starts in /, because the container's own directory may have gone.

@@ -9,10 +9,12 @@ import (
 
 const (
 	// holdTether runs in an opt-out container for as long as its owner lives.
-	holdTether = ": >/tmp/.hermes-tethered; read -r; kill 1"
+	holdTether = "read -r x; kill 1"
 	// awaitTether is such a container's main program. It gives up on an owner
-	// that died between the start and the tether.
-	awaitTether = "sleep 30; test -e /tmp/.hermes-tethered && exec sleep infinity"
+	// that died between the start and the tether. It looks for the tether's
+	// process, because a command could delete any file.
+	awaitTether = `i=0; while [ $((i+=1)) -le 30 ] || ! kill $$; do for p in /proc/[0-9]*; do
+read -r c <$p/cmdline; [ "$c" != "sh-c` + holdTether + `" ] || exit 0; done; sleep 1; done 2>/dev/null & exec sleep infinity`
 )
 
 // tether makes the container stop when this process ends, however it ends: the
@@ -27,7 +29,7 @@ func (s *Sandbox) tether() (untether func()) {
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
 		defer theirs.Close()
-		_, _ = s.startShell(ctx, []string{"bash", "-c", holdTether}, theirs, io.Discard, io.Discard)
+		_, _ = s.startShell(ctx, []string{"sh", "-c", holdTether}, theirs, io.Discard, io.Discard)
 	})
 	return func() { cancel(); _ = ours.Close(); watcher.Wait() }
 }

@@ -52,15 +52,20 @@ func Docker() string {
 	return host
 }
 
-// Image imports the host image under a random tag and returns the tag. The
-// cleanup removes the image, and any container that is still made from it.
-func Image() string {
+// Image imports the host image under a random tag and returns the tag. Changes
+// are lines of a Dockerfile. The cleanup removes the image, and any container
+// that is still made from it.
+func Image(changes ...string) string {
 	GinkgoHelper()
 	var root bytes.Buffer
 	Need("REQUIRE_DOCKER", "a test image", hostimage.Write(&root))
 	tag := "hermes-conformance-e2e:" + dockercli.Random()
 	// The message gives the image an id of its own, so that the ancestor filter finds no one else's containers.
-	_, err := docker(root.Bytes(), "import", "--message", tag, "-", tag)
+	args := []string{"import", "--message", tag}
+	for _, change := range changes {
+		args = append(args, "--change", change)
+	}
+	_, err := docker(root.Bytes(), append(args, "-", tag)...)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(func() {
 		Eventually(removeImage, dockerTimeout, 200*time.Millisecond).WithArguments(tag).Should(Succeed())
