@@ -135,6 +135,7 @@ var _ = Describe("files as people save them", func() {
 		Entry("an open quote", "config.yaml", "a: 'x\nterminal:\n\n", "begins on line 1"),
 		Entry("an unknown escape", "config.yaml", `a: "C:\qa"`, "line 1"),
 		Entry("half a surrogate pair", "config.yaml", "a: 1\n"+`b: "\ud83d"`, "line 2"),
+		Entry("too many comments without a space", "config.yaml", strings.Repeat("a: 'x'#why\n", 30), "line 21: found a comment without"),
 		Entry("an unknown anchor", "config.yaml", "a: 1\nb: *c", "line 2"),
 		Entry("a control character", "config.yaml", "a: 1\n# \x1b[0m", "line 2"),
 		Entry("a list", "config.yaml", "- terminal", "line 1: expected sections"),
@@ -150,6 +151,7 @@ var _ = Describe("files as people save them", func() {
 		Entry("binary data", ".env", "A=1\nB=\x00", "line 2 has a NUL"),
 		Entry("an open quote", ".env", "\nTERMINAL_CWD='/x\n", ":2: TERMINAL_CWD (terminal.cwd): the quote is not closed"),
 		Entry("JSON in double quotes", ".env", `TERMINAL_DOCKER_ENV="{"A":"1"}"`, "single quotes"),
+		Entry("JSON from a web page", ".env", "TERMINAL_DOCKER_ENV={\"A\":\u00A0\"1\"}", "no-break space"),
 		Entry("a batch file's set", ".env", "set TERMINAL_TIMEOUT=1", "expected NAME=value"),
 		Entry("a colon", ".env", "TERMINAL_TIMEOUT: 1", "expected NAME=value"),
 	)

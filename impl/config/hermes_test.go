@@ -26,6 +26,8 @@ var _ = Describe("a file that Hermes reads", func() {
 		Entry(nil, `'\ud83d\ude00'`, `\ud83d\ude00`),
 		Entry(nil, `x\ud83d\ude00`, `x\ud83d\ude00`),
 		Entry(nil, "|\n      \tx", "\tx\n"),
+		Entry(nil, `"é😀#"#why`, "é😀#"),
+		Entry(nil, "|#why\n      'x'#y", "'x'#y\n"),
 		Entry(nil, "${TAG}", "file"),
 		Entry(nil, "${ONLY}${EMPTY}", "only"),
 		Entry(nil, "'${env:TAG} ${ TAG } ${env: ONLY}'", "file file only"),
@@ -46,6 +48,16 @@ var _ = Describe("a file that Hermes reads", func() {
 		Entry(nil, "a: &a {timeout: 1}\nb: &b {timeout: 2}\nterminal:\n  <<: [*a, *b]", 1),
 		Entry(nil, "a: &a {timeout: 1}\nb: &b {timeout: 2}\nterminal:\n  <<: *a\n  <<: *b", 2),
 	)
+
+	It("takes a lone dash in brackets for text", func() {
+		h.with("config.yaml", "# é\nargs: [cat, -]\nterminal: {docker_extra_args: [-,-x, -], docker_env: {A: -}}#why").set("timeout", "5")
+		Expect(h.load()).To(And(HaveField("ExtraArgs", []string{"-", "-x", "-"}), HaveField("Env", map[string]string{"A": "-"})))
+	})
+
+	It("keeps a comment without a space through Set", func() {
+		h.with("config.yaml", "terminal:\n\n  timeout: '1'#why\n").set("timeout", "5")
+		Expect(h.read("config.yaml")).To(Equal("terminal:\n\n  timeout: 5 #why\n"))
+	})
 
 	DescribeTable("keeps its escapes through Set", func(before string) {
 		h.with("config.yaml", before).set("timeout", "5")

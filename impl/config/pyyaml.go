@@ -2,6 +2,8 @@ package config
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,6 +18,53 @@ const (
 	badBytes        = "\uFDD0"
 	maskedBackslash = "\uFDD1"
 )
+
+// maxMends bounds how often a file is parsed. Past it, the parser's error stands.
+const maxMends = 20
+
+// documents parses text as PyYAML would.
+func documents(text string) ([]*yaml.Node, error) {
+	text = mask(text)
+	for mends := 0; ; mends++ {
+		all, err := decodeAll(text)
+		mended := mend(text, err)
+		if mended == text || mends == maxMends {
+			return all, err
+		}
+		text = mended
+	}
+}
+
+func decodeAll(text string) (all []*yaml.Node, _ error) {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			return all, nil
+		} else if err != nil {
+			return nil, err
+		}
+		unmask(document)
+		all = append(all, document)
+	}
+}
+
+// mend respells what only the parser can find: a comment with no space before
+// it, as in "x"#why, and a lone dash in brackets, as in [cat, -].
+func mend(text string, err error) string {
+	at, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return text
+	}
+	runes := []rune(text)
+	before := string(runes[:min(at.Mark.Index, len(runes))])
+	switch rest := text[len(before):]; {
+	case strings.HasPrefix(rest, "#") && strings.Contains(at.Message, "without preceding whitespace"):
+		return before + " " + rest
+	case strings.HasPrefix(rest, "-") && strings.Contains(at.Message, "cannot start any token"):
+		return before + "'-'" + rest[1:]
+	}
+	return text
+}
 
 var refused = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^%YAML 1\.2|\\\\|\\u[dD][89abAB][[:xdigit:]]{2}\\u[dD][c-fC-F][[:xdigit:]]{2}`)

@@ -89,6 +89,9 @@ func parseText(s string) (any, error) {
 		v, err := plain(root)
 		return mapLeaves(v, strings.Clone), err
 	}
+	if strings.Contains(s, "\u00A0") {
+		return nil, errors.New("not valid JSON; it has a no-break space")
+	}
 	return nil, fmt.Errorf("not valid JSON: %w", jsonErr)
 }
 

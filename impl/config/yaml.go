@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -16,25 +15,20 @@ const maxExpanded = 4 * maxFileSize
 
 // parseYAML returns the root of the one document in text, or nil if it is empty.
 func parseYAML(text string) (*yaml.Node, error) {
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(mask(text))); ; {
-		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, syntaxError(text, err)
-		case isNull(document.Content[0]):
-			continue
-		case root != nil:
-			return nil, fmt.Errorf("line %d: a second document starts here; remove the ---", document.Line)
-		}
-		root = document.Content[0]
-		if expandedSize(root, map[*yaml.Node]int{}) > maxExpanded {
-			return nil, errors.New("its aliases expand to more than 4 MiB")
-		}
-		unmask(root)
+	all, err := documents(text)
+	if err != nil {
+		return nil, syntaxError(text, err)
 	}
+	all = slices.DeleteFunc(all, func(document *yaml.Node) bool { return isNull(document.Content[0]) })
+	switch {
+	case len(all) == 0:
+		return nil, nil
+	case len(all) > 1:
+		return nil, fmt.Errorf("line %d: a second document starts here; remove the ---", all[1].Line)
+	case expandedSize(all[0], map[*yaml.Node]int{}) > maxExpanded:
+		return nil, errors.New("its aliases expand to more than 4 MiB")
+	}
+	return all[0].Content[0], nil
 }
 
 // syntaxError names the slips of typing and pasting that the parser does not.

@@ -97,19 +97,18 @@ func trailingComment(p pair, line string) string {
 		return ""
 	}
 	if before, ok := strings.CutSuffix(strings.TrimRight(line, " \t"), comment); ok {
-		return line[len(strings.TrimRight(before, " \t")):]
+		return cmp.Or(before[len(strings.TrimRight(before, " \t")):], " ") + line[len(before):]
 	}
 	return " " + comment
 }
 
 // reencoded serves the layouts that cannot be spliced, such as a flow mapping.
 func (f *yamlFile) reencoded(name string, value *yaml.Node) (string, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(mask(f.text)), &document); err != nil || len(document.Content) == 0 {
+	all, err := documents(f.text)
+	if err != nil || len(all) == 0 {
 		return "", err
 	}
-	unmask(&document)
-	root := document.Content[0]
+	root := all[0].Content[0]
 	if isNull(root) {
 		*root = yaml.Node{Kind: yaml.MappingNode}
 	}
@@ -123,7 +122,7 @@ func (f *yamlFile) reencoded(name string, value *yaml.Node) (string, error) {
 	var b strings.Builder
 	encoder := yaml.NewEncoder(&b)
 	encoder.SetIndent(2)
-	err := encoder.Encode(&document)
+	err = encoder.Encode(all[0])
 	return b.String(), cmp.Or(err, encoder.Close())
 }
 
