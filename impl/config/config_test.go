@@ -213,6 +213,13 @@ var _ = Describe("Load", func() {
 			warning(h.path("config.yaml:2"), "docker_snap_compat"), warning(h.path("config.yaml:3"), "container_swap")))
 	})
 
+	DescribeTable("warns of such a setting in another shape", func(text string) {
+		Expect(h.with("config.yaml", text).load().Warnings).To(ConsistOf(HaveSuffix("not applied")))
+	},
+		Entry(nil, "terminal:\n  docker: {network: false}"), Entry(nil, "terminal:\n  dockerReadOnly: true"),
+		Entry(nil, "terminal:\ndocker_runtime: runsc"), Entry(nil, "terminal.docker_runtime: runsc"),
+	)
+
 	It("says nothing of Hermes' other keys", func() {
 		text, dotenv := "model: a\nmodel: b\nmemory: {x: !custom 1}\nterminal:\n", ""
 		for _, name := range strings.Fields(`modal_mode modal_image daytona_image singularity_image ssh_host ssh_user ssh_port ssh_key

@@ -29,8 +29,8 @@ func nearKey(name string) (key, bool) {
 // isAboutSandbox says whether a key that we lack may ask for a limit or for
 // isolation, as one of a later Hermes could.
 func isAboutSandbox(name string) bool {
-	name = strings.ReplaceAll(strings.ToLower(name), "-", "_")
-	return strings.HasPrefix(name, "docker_") || strings.HasPrefix(name, "container_")
+	name = strings.TrimPrefix(strings.ToLower(name), section+".")
+	return strings.HasPrefix(name, "docker") || strings.HasPrefix(name, "container")
 }
 
 func unknown(where, name string) string {

@@ -89,6 +89,8 @@ func (f *yamlFile) warnings() []string {
 			warnings = append(warnings, ignored(f.at(p.key.Line), name, section))
 		} else if k, err := new(Config).findKey(name); err == nil {
 			warnings = append(warnings, ignored(f.at(p.key.Line), name, k.name+", indented under terminal:"))
+		} else if isAboutSandbox(name) {
+			warnings = append(warnings, unknown(f.at(p.key.Line), name))
 		}
 	}
 	if isNull(f.terminal.value) {
