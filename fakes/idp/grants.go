@@ -17,13 +17,15 @@ import (
 // lifetime is what tokens claim. No test outlasts it, so it is not enforced.
 const lifetime = time.Hour
 
+const noRenewal = "no-renewal:"
+
 // authorization is what a code stands for.
-type authorization struct{ redirectURI, challenge, nonce string }
+type authorization struct{ redirectURI, challenge, nonce, quirk string }
 
 // grant is one login. Revoking any of its tokens ends them all.
 type grant struct {
-	nonce   string
-	revoked bool
+	nonce, quirk string
+	revoked      bool
 }
 
 // authorize answers a faulty request itself, where a real issuer might
@@ -41,13 +43,16 @@ func (p *Provider) authorize(w http.ResponseWriter, r *http.Request) {
 	case q.Get("code_challenge_method") != "S256" || q.Get("code_challenge") == "":
 		refuse(w, http.StatusBadRequest, "invalid_request", "PKCE with S256 is required")
 	default:
-		code := rand.Text()
-		p.mu.Lock()
-		p.codes[code] = authorization{q.Get("redirect_uri"), q.Get("code_challenge"), q.Get("nonce")}
-		p.mu.Unlock()
-
 		result := back.Query()
-		result.Set("code", code)
+		if q.Get("quirk") == "no-offline-access" && strings.Contains(q.Get("scope"), "offline_access") {
+			result.Set("error", "invalid_scope")
+			result.Set("error_description", "the client may not request offline_access")
+		} else {
+			result.Set("code", rand.Text())
+			p.mu.Lock()
+			p.codes[result.Get("code")] = authorization{q.Get("redirect_uri"), q.Get("code_challenge"), q.Get("nonce"), q.Get("quirk")}
+			p.mu.Unlock()
+		}
 		if q.Has("state") {
 			result.Set("state", q.Get("state"))
 		}
@@ -80,11 +85,11 @@ func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
 	case "authorization_code":
 		g, err = p.redeemCode(r.PostForm)
 	case "refresh_token":
-		if code := p.refusal.Load(); code != nil && *code != "" {
-			refuse(w, http.StatusBadRequest, *code, "the refresh token has expired")
+		g, err = p.redeemRefresh(r.PostFormValue("refresh_token"))
+		if err == nil && strings.HasPrefix(g.quirk, noRenewal) {
+			refuse(w, http.StatusBadRequest, strings.TrimPrefix(g.quirk, noRenewal), "the refresh token has expired")
 			return
 		}
-		g, err = p.redeemRefresh(r.PostFormValue("refresh_token"))
 	default:
 		refuse(w, http.StatusBadRequest, "unsupported_grant_type", "grant_type must be authorization_code or refresh_token")
 		return
@@ -110,7 +115,7 @@ func (p *Provider) redeemCode(form url.Values) (*grant, error) {
 	case base64.RawURLEncoding.EncodeToString(digest[:]) != a.challenge:
 		return nil, errors.New("code_verifier does not match the challenge")
 	}
-	return &grant{nonce: a.nonce}, nil
+	return &grant{nonce: a.nonce, quirk: a.quirk}, nil
 }
 
 func (p *Provider) redeemRefresh(token string) (*grant, error) {
@@ -125,7 +130,7 @@ func (p *Provider) redeemRefresh(token string) (*grant, error) {
 }
 
 func (p *Provider) issue(w http.ResponseWriter, g *grant) {
-	idToken, err := p.idToken(g.nonce)
+	idToken, err := p.idToken(g)
 	if err != nil {
 		refuse(w, http.StatusInternalServerError, "server_error", err.Error())
 		return
@@ -143,7 +148,7 @@ func (p *Provider) issue(w http.ResponseWriter, g *grant) {
 	})
 }
 
-func (p *Provider) idToken(nonce string) (string, error) {
+func (p *Provider) idToken(g *grant) (string, error) {
 	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: p.key}, nil)
 	if err != nil {
 		return "", err
@@ -152,8 +157,11 @@ func (p *Provider) idToken(nonce string) (string, error) {
 	claims := p.userClaims()
 	claims["iss"], claims["aud"] = p.issuer, p.ClientID()
 	claims["iat"], claims["exp"] = now.Unix(), now.Add(lifetime).Unix()
-	if nonce != "" {
-		claims["nonce"] = nonce
+	if g.nonce != "" {
+		claims["nonce"] = g.nonce
+	}
+	if g.quirk == "verified-in-userinfo" {
+		delete(claims, "email_verified")
 	}
 	return jwt.Signed(signer).Claims(claims).Serialize()
 }

@@ -3,6 +3,13 @@
 //
 // It is strict about what a client must get right: the client secret, S256
 // PKCE, the redirect URI, and the single use of codes and refresh tokens.
+//
+// A test that adds "quirk" to the query of an authorization makes that login
+// behave as at some real provider:
+//
+//	verified-in-userinfo  The ID token lacks email_verified, as at Okta.
+//	no-offline-access     That scope is refused, as at Authelia.
+//	no-renewal:CODE       A renewal gets 400 and CODE, such as Dex's invalid_request.
 package idp
 
 import (
@@ -29,7 +36,6 @@ type Provider struct {
 
 	down       atomic.Bool
 	unverified atomic.Bool
-	refusal    atomic.Pointer[string]
 
 	mu      sync.Mutex
 	codes   map[string]authorization
@@ -83,10 +89,6 @@ func (p *Provider) SetDown(down bool) { p.down.Store(down) }
 
 // SetVerified sets the user's "email_verified" claim, which starts as true.
 func (p *Provider) SetVerified(verified bool) { p.unverified.Store(!verified) }
-
-// RefuseRenewals answers every refresh token with 400 and this OAuth error
-// code, such as "invalid_grant" or Dex's "invalid_request". "" ends that.
-func (p *Provider) RefuseRenewals(code string) { p.refusal.Store(&code) }
 
 // Close stops the issuer and drops its connections.
 func (p *Provider) Close() { _ = p.server.Close() }

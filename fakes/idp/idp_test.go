@@ -95,6 +95,30 @@ var _ = Describe("the issuer, as a standard client sees it", func() {
 		Entry("with the secret in the form", oauth2.AuthStyleInParams),
 	)
 
+	It("has the quirks of real providers, for one login", func(ctx SpecContext) {
+		with := func(quirk string) url.Values {
+			_, result := authorize(oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("quirk", quirk))
+			return result
+		}
+		token, err := client.Exchange(ctx, with("no-renewal:invalid_request").Get("code"), oauth2.VerifierOption(verifier))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(refresh(ctx, token)).Error().To(MatchError(ContainSubstring("invalid_request")))
+
+		token, err = client.Exchange(ctx, with("verified-in-userinfo").Get("code"), oauth2.VerifierOption(verifier))
+		Expect(err).NotTo(HaveOccurred())
+		id, err := issuer.Verifier(&oidc.Config{ClientID: fake.ClientID()}).Verify(ctx, token.Extra("id_token").(string))
+		Expect(err).NotTo(HaveOccurred())
+		var claims map[string]any
+		Expect(id.Claims(&claims)).To(Succeed())
+		Expect(claims).To(And(HaveKey("email"), Not(HaveKey("email_verified"))))
+		Expect(userinfo(ctx, token)).To(HaveField("EmailVerified", true))
+
+		Expect(with("no-offline-access")).To(HaveKey("code"))
+		client.Scopes = []string{"offline_access"}
+		Expect(with("no-offline-access").Get("error")).To(Equal("invalid_scope"))
+		Expect(refresh(ctx, login(ctx))).NotTo(BeNil())
+	})
+
 	It("requires PKCE", func() {
 		status, _ := authorize()
 		Expect(status).To(Equal(http.StatusBadRequest))

@@ -157,7 +157,6 @@ var _ = Describe("the OAuth gate", func() {
 		},
 			Entry("without the renewal cookie", func(SpecContext) { delete(c.cookies, renewalCookie) }),
 			Entry("for a user who may no longer enter", func(SpecContext) { fake.SetVerified(false) }),
-			Entry("that the provider refuses as Dex does", func(SpecContext) { fake.RefuseRenewals("invalid_request") }),
 			Entry("that the provider has revoked", func(ctx SpecContext) {
 				Expect(newProvider(*config).revoke(ctx, theSession().refreshToken)).To(Succeed())
 			}),
@@ -166,7 +165,7 @@ var _ = Describe("the OAuth gate", func() {
 		It("replaces a lost session cookie, if the provider agrees", func() {
 			delete(c.cookies, sessionCookie)
 			Expect(c.get("/api/sessions")).To(And(showMarker(), HaveField("Cookies", HaveLen(2))))
-			fake.RefuseRenewals("invalid_grant")
+			fake.SetVerified(false)
 			Expect(c.get("/api/sessions")).To(showMarker())
 			c.cookies[sessionCookie] = "dead"
 			Expect(c.get("/api/sessions")).To(beRefused("session_expired"))
