@@ -731,6 +731,8 @@ def main() -> None:
     cache_code()
     # Most of a process's life goes on imports, which make little garbage.
     gc.set_threshold(200_000)
+    # httpx does without its own command line, which is a tenth of them.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     os.environ["HERMES_DISABLE_LAZY_INSTALLS"] = "1"
     os.environ["TERMINAL_SCRATCH_DIR"] = os.path.join(tempfile.gettempdir(), "scratch")
     # At the end of stdin this returns, and Hermes' own exit handlers run.
