@@ -26,6 +26,7 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/worker"
+	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
 // Options are those of "hermes-conformance run". One of Command and Hermes is
@@ -63,7 +64,7 @@ type Options struct {
 	Keep bool
 	// FailFast ends Test at the first check that fails the gate.
 	FailFast bool
-	// Jobs is the number of checks that Test runs at once.
+	// Jobs is the number of checks that run at once, unless Ginkgo runs in parallel.
 	Jobs int
 	// TimeoutScale multiplies the suite's own waits, but no contract's bound.
 	TimeoutScale float64
@@ -71,19 +72,27 @@ type Options struct {
 	JSON, JUnit, HTML, Markdown string
 }
 
-// mainCalled guards against a test binary whose copies would each run all its
-// tests again, and so start further copies without end.
-var mainCalled atomic.Bool
+// catalogue is nil until Main has been called. Without that call, each copy of a
+// test binary would run all its tests again, and so start further copies without end.
+var catalogue atomic.Pointer[[]spec.Check]
 
 // Main takes over the process, and never returns, if it is a copy that the
 // suite started. Otherwise it returns at once.
-func Main() {
+func Main() { MainWith() }
+
+// MainWith is [Main] for a program with contracts of its own. [Test] and
+// [Describe] then filter, baseline and report them like the built-in ones.
+func MainWith(contracts ...func(*spec.Suite)) {
 	relay.Main(os.Args)
-	worker.Main()
-	mainCalled.Store(true)
+	worker.Main(contracts...)
+	catalogue.Store(new(spec.Catalogue(contracts...)))
 }
 
 func (o Options) plan(log io.Writer) (*runner.Run, error) {
+	checks := catalogue.Load()
+	if checks == nil {
+		return nil, errors.New("call conformance.Main() first in TestMain: the checks run in copies of " + os.Args[0])
+	}
 	var shard *report.Shard
 	var err error
 	if o.Shard != "" {
@@ -94,6 +103,7 @@ func (o Options) plan(log io.Writer) (*runner.Run, error) {
 		Only: o.Only, Skip: o.Skip, Require: o.Require, Baseline: o.Baseline, Env: o.Env,
 		Image: o.Image, WorkDir: o.WorkDir, Keep: o.Keep, Jobs: o.Jobs, TimeoutScale: o.TimeoutScale,
 		Edition: o.Edition, Revision: o.Revision, RequireFeature: o.RequireFeature, Shard: shard, Seed: o.Seed, FailFast: o.FailFast,
+		Catalogue: *checks, Added: (*checks)[len(spec.Catalogue()):],
 		Version: runner.Version(""), Log: log,
 	}
 	if err := errors.Join(err, o.files().Check(options.Inputs()...)); err != nil {
@@ -104,13 +114,6 @@ func (o Options) plan(log io.Writer) (*runner.Run, error) {
 
 func (o Options) files() render.Files {
 	return render.Files{JSON: o.JSON, JUnit: o.JUnit, HTML: o.HTML, Markdown: o.Markdown}
-}
-
-func checkMain() error {
-	if !mainCalled.Load() {
-		return errors.New("call conformance.Main() first in TestMain: the checks run in copies of " + os.Args[0])
-	}
-	return nil
 }
 
 // failure returns the text of a check that fails the gate, or "".

@@ -1,57 +1,103 @@
 package conformance
 
 import (
+	"context"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
-// Describe adds one spec per check to a Ginkgo suite, labelled with its area
-// and level, in an ordered container. Use it where ginkgo.Describe would stand:
+// Describe adds one spec per check to a Ginkgo suite, nested by area and
+// contract, and labelled with its area and level. It works with "ginkgo -p".
+// Use it where ginkgo.Describe would stand:
 //
 //	var _ = conformance.Describe("my sandbox", conformance.Options{Command: []string{"./my-adapter"}})
 func Describe(text string, o Options) bool {
-	return ginkgo.Describe(text, ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
-		must := func(err error) {
-			if err != nil {
-				ginkgo.Fail(err.Error(), 1)
-			}
-		}
+	caller := types.NewCodeLocation(1)
+	return ginkgo.Describe(text, caller, func() {
 		r, err := o.plan(ginkgo.GinkgoWriter)
-		if err != nil {
+		switch suite, _ := ginkgo.GinkgoConfiguration(); {
+		case err != nil:
 			ginkgo.It("has valid options", func() { must(err) })
-			return
-		}
-
-		var results []report.Check
-		ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
-			must(checkMain())
-			ginkgo.DeferCleanup(func(ctx ginkgo.SpecContext) error { return r.Close(ctx) })
-			must(r.Prepare(ctx))
-			ginkgo.DeferCleanup(func() error {
-				// Ginkgo's own focus and labels may have left some out.
-				r.Header.Selection.Planned = len(results)
-				return o.conclude(r.Report(results))
-			})
-		})
-		for _, check := range r.Checks {
-			ginkgo.It(check.ID, ginkgo.Label(check.Area, string(check.Level)), func(ctx ginkgo.SpecContext) {
-				if !slices.ContainsFunc(r.Checks, func(c spec.Check) bool { return c.ID == check.ID }) {
-					ginkgo.Skip("it is of another edition or shard, or about a way to close that the adapter does not declare")
-				}
-				c, err := r.Check(ctx, check)
-				must(err)
-				results = append(results, c)
-				if text := failure(&r.Header, c); text != "" {
-					ginkgo.Fail(text)
-				}
-				if reason := skipReason(c); reason != "" {
-					ginkgo.Skip(reason)
-				}
-			})
+		case suite.ParallelTotal > 1:
+			describeInParallel(o, r, text+caller.String())
+		default:
+			describeInOrder(o, r)
 		}
 	})
+}
+
+func must(err error) {
+	if err != nil {
+		ginkgo.Fail(err.Error(), 1)
+	}
+}
+
+// judge returns the result of a check that is part of the run.
+type judge func(context.Context, spec.Check) (report.Check, error)
+
+func describeChecks(r *runner.Run, run judge) {
+	for _, area := range groups(r.Checks, func(c spec.Check) string { return c.Area }) {
+		ginkgo.Describe(area[0].Area, ginkgo.Label(area[0].Area), func() {
+			for _, contract := range groups(area, func(c spec.Check) string { return c.Contract }) {
+				ginkgo.Describe(contract[0].Contract, locationOf(contract[0]), func() {
+					for _, c := range contract {
+						ginkgo.It(c.ID, ginkgo.Label(string(c.Level)), locationOf(c), func(ctx ginkgo.SpecContext) { retell(ctx, r, c, run) })
+					}
+				})
+			}
+		})
+	}
+}
+
+// groups keeps the order in which each name first appears.
+func groups(checks []spec.Check, name func(spec.Check) string) (all [][]spec.Check) {
+	index := map[string]int{}
+	for _, c := range checks {
+		if _, seen := index[name(c)]; !seen {
+			index[name(c)], all = len(all), append(all, nil)
+		}
+		all[index[name(c)]] = append(all[index[name(c)]], c)
+	}
+	return all
+}
+
+func locationOf(c spec.Check) types.CodeLocation {
+	file, digits, _ := strings.Cut(c.Location, ":")
+	line, _ := strconv.Atoi(digits)
+	return types.CodeLocation{FileName: file, LineNumber: line}
+}
+
+// retell makes the current spec end as the check did in its worker.
+func retell(ctx context.Context, r *runner.Run, check spec.Check, run judge) {
+	if !slices.ContainsFunc(r.Checks, func(c spec.Check) bool { return c.ID == check.ID }) {
+		ginkgo.Skip("it is of another edition or shard, or about a way to close that the adapter does not declare")
+	}
+	ginkgo.GinkgoWriter.Println(check.Statement)
+	c, err := run(ctx, check)
+	must(err)
+	for _, step := range c.Steps {
+		ginkgo.By(step)
+	}
+	if text := failure(&r.Header, c); text != "" {
+		ginkgo.Fail(text)
+	}
+	if reason := skipReason(c); reason != "" {
+		ginkgo.Skip(reason)
+	}
+}
+
+// concludeSpecs reports the checks that Ginkgo's own focus and labels left.
+func (o Options) concludeSpecs(r *runner.Run, results []report.Check) error {
+	if r.Header.Selection.Shard == nil {
+		r.Header.Selection.Planned = len(results)
+	}
+	return o.conclude(r.Report(results))
 }

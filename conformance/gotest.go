@@ -17,7 +17,6 @@ func Test(t *testing.T, o Options) {
 			t.Fatal(err)
 		}
 	}
-	must(checkMain())
 	r, err := o.plan(t.Output())
 	must(err)
 	defer func() { must(r.Close(t.Context())) }()

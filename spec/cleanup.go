@@ -1,226 +1,194 @@
 package spec
 
 import (
+	"strings"
 	"syscall"
 	"time"
 
 	. "github.com/onsi/gomega"
+	"golang.org/x/sys/unix"
 
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // cleanupContracts say when a container stays.
-func cleanupContracts(c *catalogue) {
-	persistNoop := c.contract("cleanup.persist-noop", Core, test("test_cleanup_vm_default_honors_persist_mode"),
+func cleanupContracts(s *Suite) {
+	persistNoop := s.Contract("cleanup.persist-noop", Core, test("test_cleanup_vm_default_honors_persist_mode"),
 		"In persist mode, closing a session leaves the container running. A close is forced only when asked.")
 	for _, way := range []string{protocol.WayClose, protocol.WayAgent, protocol.WayTurn} {
 		for _, storage := range storages() {
-			dated := persistNoop
+			dated := persistNoop.Needing(Needs{CloseWay: way})
 			if way != protocol.WayTurn {
-				dated = storage.untilSessions(dated, "session.lifetime")
+				dated = dated.untilSessions(storage, "session.lifetime")
 			}
-			dated.needing(closeWay(way)).when(way+"."+storage.name, func(w *world) {
-				a := w.agent(storage.settings)
-				for _, s := range a.callers() {
-					sandbox := s.open().container()
-
-					s.closeBy(way)
-					a.settle()
-
-					w.keeps(sandbox)
+			dated.Case(way+"."+storage.name, func(w *World) {
+				for _, session := range w.Agent(storage.settings).callers() {
+					expectCloseKeeps(session, way)
 				}
-				expectOptOutGoes(w, storage.settings)
+				w.controlOptOutGoes(storage.settings)
 			})
 		}
 	}
 
-	exitNoop := c.contract("cleanup.exit-noop", Core, manual(lifecycle),
-		"In persist mode, a normal exit leaves the container running.")
+	exitNoop := s.Contract("cleanup.exit-noop", Core, manual(lifecycle), "In persist mode, a normal exit leaves the container running.")
 	for _, storage := range storages() {
-		storage.untilSessions(exitNoop, "session.lifetime").when(storage.name, func(w *world) {
-			a := w.agent(storage.settings)
-			var sandboxes []*container
-			for _, s := range a.callers() {
-				sandboxes = append(sandboxes, s.open().container())
-			}
+		exitNoop.untilSessions(storage, "session.lifetime").Case(storage.name, func(w *World) {
+			a := w.Agent(storage.settings)
+			sandboxes := a.callersSandboxes()
 
-			a.end()
+			a.Exit()
 
-			w.spares(sandboxes...)
-			expectOptOutGoes(w, storage.settings)
+			w.Spares(sandboxes...)
+			w.controlOptOutGoes(storage.settings)
 		})
 	}
 
-	signalNoop := c.contract("cleanup.signal-noop", Core, manual(lifecycle),
+	signalNoop := s.Contract("cleanup.signal-noop", Core, manual(lifecycle),
 		"In persist mode, SIGINT, SIGTERM, SIGHUP or SIGKILL to the agent leaves the container running.")
-	signalled := func(signal syscall.Signal) func(*world) {
-		return func(w *world) {
-			a := w.agent()
-			sandbox := a.sandbox(task)
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
+		signalNoop.Case(strings.ToLower(unix.SignalName(signal)), func(w *World) {
+			a := w.Agent()
+			sandbox := a.Sandbox(task)
 
 			a.process.Signal(signal)
 			// An agent may survive the signal.
 			if w.await(w.scaled(signalWait), a.exited) {
-				a.end()
+				a.Exit()
 			}
 
-			w.keeps(sandbox)
-			expectOptOutGoes(w, settings{})
-		}
+			w.Keeps(sandbox)
+			w.controlOptOutGoes(nil)
+		})
 	}
-	signalNoop.when("sigint", signalled(syscall.SIGINT))
-	signalNoop.when("sigterm", signalled(syscall.SIGTERM))
-	signalNoop.when("sighup", signalled(syscall.SIGHUP))
-	signalNoop.from(firstEdition).when("sigkill", signalled(syscall.SIGKILL))
 
-	c.contract("cleanup.sibling", Core, manual(lifecycle),
+	s.Contract("cleanup.sibling", Core, manual(lifecycle),
 		"When one of two processes on a container closes and exits, the other keeps it.").
-		check(func(w *world) {
-			leaver := w.agent()
-			leaving := leaver.open(task)
-			sandbox := leaving.container()
-			staying := w.agent().open(task)
-			Expect(staying.container()).To(beTheContainer(sandbox))
+		Check(func(w *World) {
+			leaving := w.Agent().Open(task)
+			sandbox := leaving.Sandbox()
+			staying := w.Agent().Open(task)
+			w.Given("reuse.running", func() { Expect(staying.Sandbox()).To(BeTheContainer(sandbox)) })
 
-			leaving.close()
-			leaver.end()
+			leaving.Close()
+			leaving.a.Exit()
 
-			w.keeps(sandbox)
-			Expect(staying.container()).To(beTheContainer(sandbox))
+			w.Keeps(sandbox)
+			w.promised(func() { Expect(staying.Sandbox()).To(BeTheContainer(sandbox)) })
 		})
 
-	dropsHandleContract(c)
-	safeCloseContract(c)
-	idleContract(c)
-}
-
-// expectOptOutGoes is the control for a container that stays: with the one
-// switch turned, it goes.
-func expectOptOutGoes(w *world, rest settings) {
-	a := w.agent(rest, optOut())
-	control := a.sandbox("control")
-	a.end()
-	// A late teardown of the container that should stay is the better thing to report.
-	w.finish()
-	Expect(control).To(beRemoved())
-}
-
-// untilSessions ends a contract's tmpfs case, which holds for plain sessions
-// only until they get containers of their own.
-func (storage variant) untilSessions(c contract, successor string) contract {
-	if storage.name == "tmpfs" {
-		return c.until(sessionsEdition, successor)
-	}
-	return c
-}
-
-func dropsHandleContract(c *catalogue) {
-	dropsHandle := c.contract("cleanup.drops-handle", Core, test("test_cleanup_with_persist_is_noop_for_container"),
+	dropsHandle := s.Contract("cleanup.drops-handle", Core, test("test_cleanup_with_persist_is_noop_for_container"),
 		"After a close the next open looks again: it finds the container, or makes one if that has gone.")
-	closed := func(w *world) (*session, *container) {
-		s := w.agent().open(task)
-		sandbox := s.container()
-		s.close()
-		s.a.settle()
-		return s, sandbox
-	}
-	dropsHandle.when("found", func(w *world) {
-		s, sandbox := closed(w)
+	dropsHandle.Case("found", func(w *World) {
+		w.presumesReuse()
+		session, sandbox := closedSession(w)
+		w.Given("cleanup.persist-noop", func() { Expect(sandbox).NotTo(BeRemoved()) })
 		from := w.now()
 
 		// They are counted before any command, since docker exec inspects its container too.
-		s.open()
-		lookups := len(w.calls(from, List, Inspect))
+		session.open()
+		lookups := len(w.callsSince(from, List, Inspect))
 
-		Expect(s.container()).To(beTheContainer(sandbox))
-		Expect(lookups).To(be("at least 1 lookup", BeNumerically(">", 0)))
+		Expect(session.Sandbox()).To(BeTheContainer(sandbox))
+		Expect(lookups).To(Be("at least 1 lookup", BeNumerically(">", 0)))
 	})
-	dropsHandle.when("gone", func(w *world) {
-		s, sandbox := closed(w)
-		sandbox.undergo(Remove)
+	dropsHandle.Case("gone", func(w *World) {
+		session, sandbox := closedSession(w)
+		sandbox.Undergo(Remove)
 
-		s.open()
-
-		fresh := w.expectCreated(2)[1]
-		Expect(s.container()).To(beTheContainer(fresh))
+		w.promised(func() {
+			session.open()
+			fresh := w.expectCreated(2)[1]
+			Expect(session.Sandbox()).To(BeTheContainer(fresh))
+		})
 	})
-	dropsHandle.from(firstEdition).when("forced", func(w *world) {
-		s := w.agent().open(task)
-		sandbox := s.container()
-		s.forceClose()
-		w.eventually(sandbox).Should(beRemoved())
+	dropsHandle.Case("forced", func(w *World) {
+		session := w.Agent().Open(task)
+		sandbox := session.Sandbox()
 
-		Expect(s.open().container()).To(beOtherThan(sandbox))
+		session.forceClose()
+		w.Given("cleanup.force-remove", func() { w.Eventually(sandbox).Should(BeRemoved()) })
+
+		Expect(session.a.stillGets(task)).To(BeOtherThan(sandbox))
 	})
-}
 
-func safeCloseContract(c *catalogue) {
-	safe := c.contract("cleanup.safe", Core, test("test_cleanup_on_env_with_no_container_id_does_not_raise"),
+	safe := s.Contract("cleanup.safe", Core, test("test_cleanup_on_env_with_no_container_id_does_not_raise"),
 		"A default close is no error and harms nothing when it is repeated, has nothing open, or follows a failed open.")
-	expectHarmless := func(w *world, s *session, sandbox *container) {
-		s.close()
-		s.a.settle()
-		w.keeps(sandbox)
-		Expect(s.open().container()).To(beTheContainer(sandbox))
-	}
-	safe.when("twice", func(w *world) {
-		s := w.agent().open(task)
-		sandbox := s.container()
-		s.close()
-		expectHarmless(w, s, sandbox)
+	safe.Case("twice", func(w *World) {
+		session, sandbox := closedSession(w)
+		w.Given("cleanup.persist-noop", func() { Expect(sandbox).To(BeUntouched()) })
+
+		expectHarmlessClose(session, sandbox)
 	})
-	safe.when("nothing-open", func(w *world) {
-		s, planted := w.agent().session(task), w.plant(task, running)
-		s.close()
+	safe.Case("nothing-open", func(w *World) {
+		session, planted := w.Agent().task(task), w.Plant(task, running)
+
+		w.promised(session.Close)
 		// An agent may set itself up at its first open, and ignore every close until then.
-		s.a.open("other").close()
-		expectHarmless(w, s, planted)
+		session.a.Open("other").Close()
+		expectHarmlessClose(session, planted)
 	})
-	safe.when("failed-open", func(w *world) {
+	safe.Case("failed-open", func(w *World) {
 		w.fail(Create, nil)
-		s := w.agent().session(task)
-		Expect(s.tryOpen()).To(beRefusal("the open fails when nothing can be created"))
-		expectHarmless(w, s, w.plant(task, running))
-	})
-}
+		session := w.Agent().task(task)
+		w.Given("", func() { Expect(session.tryOpen()).To(beRefusal("the open fails when nothing can be created")) })
 
-func idleContract(c *catalogue) {
-	idle := c.contract("cleanup.idle", Core, manual(lifecycle),
+		expectHarmlessClose(session, w.Plant(task, running))
+	})
+
+	idle := s.Contract("cleanup.idle", Core, manual(lifecycle),
 		"Once a sandbox has been idle for lifetime_seconds, the idle sweep leaves a persist-mode container running and removes an opt-out one.")
-	brief := settings{keyLifetime: 1}
-	// sweepAway returns once an opt-out sandbox has been idle long enough to go.
-	// It sends no command, which the agent's own timer could overtake.
-	sweepAway := func(w *world, made int) {
-		a := w.agent(brief, optOut())
-		a.open("idler")
-		idler := w.expectCreated(made)[made-1]
-		w.eventually(func() *container {
-			a.sweepIdle()
-			return idler
-		}).WithPolling(8 * enginePoll).Should(beRemoved())
-	}
-	idle.when("opt-out", func(w *world) { sweepAway(w, 1) })
-	idle.when("persist", func(w *world) {
-		a := w.agent(brief)
-		a.open(task)
-		sandbox := w.expectCreated(1)[0]
+	idle.Case("opt-out", func(w *World) { expectIdlerGoes(w, 1) })
+	idle.Case("persist", func(w *World) {
+		a := w.Agent(Settings{keyLifetime: 1})
+		a.Open(task)
+		sandbox := w.newest(1)
 
-		sweepAway(w, 2)
-		a.sweepIdle()
+		w.Control("cleanup.idle", func() { expectIdlerGoes(w, 2) })
 
-		Expect(sandbox).To(beIn(running))
-		w.keeps(sandbox)
+		Expect(a.sweepingIdle(sandbox)()).To(beIn(running))
+		w.Keeps(sandbox)
 	})
-	idle.when("not-yet", func(w *world) {
-		a := w.agent(optOut())
-		sandbox := a.sandbox(task)
+	idle.Case("not-yet", func(w *World) {
+		a := w.Agent(optOut())
+		sandbox := a.Sandbox(task)
 
-		sweepAway(w, 2)
+		w.Control("cleanup.idle", func() { expectIdlerGoes(w, 2) })
 
 		// An agent that gets the unit wrong ends that control at once, so it is no clock.
-		Consistently(func() *container {
-			a.sweepIdle()
-			return sandbox
-		}).WithContext(w.ctx).WithTimeout(time.Second).WithPolling(8 * enginePoll).Should(beUntouched())
+		Consistently(a.sweepingIdle(sandbox)).WithContext(w.ctx).WithTimeout(time.Second).WithPolling(slowPoll).Should(BeUntouched())
 	})
+}
+
+func expectCloseKeeps(session *Session, way string) {
+	sandbox := session.open().Sandbox()
+
+	session.closeBy(way)
+	session.a.Settle()
+
+	session.a.w.Keeps(sandbox)
+}
+
+func closedSession(w *World) (*Session, *Sandbox) {
+	session := w.Agent().Open(task)
+	sandbox := session.Sandbox()
+	session.Close()
+	session.a.Settle()
+	return session, sandbox
+}
+
+func expectHarmlessClose(session *Session, sandbox *Sandbox) {
+	w := session.a.w
+	w.promised(session.Close)
+	session.a.Settle()
+
+	w.Keeps(sandbox)
+	w.Control("reuse.adopts", func() { Expect(session.open().Sandbox()).To(BeTheContainer(sandbox)) })
+}
+
+// expectIdlerGoes returns once an opt-out sandbox, the nth of the check, has been
+// idle long enough to go. It sends no command, which the agent's own timer could overtake.
+func expectIdlerGoes(w *World, nth int) {
+	a := w.Agent(Settings{keyLifetime: 1}, optOut())
+	a.Open("idler")
+	w.Eventually(a.sweepingIdle(w.newest(nth))).WithPolling(slowPoll).Should(BeRemoved())
 }

@@ -7,170 +7,121 @@ import (
 	"strings"
 
 	. "github.com/onsi/gomega"
-
-	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
-const gateEngages = "When the gate engages"
-
 const healthPath, healthEdition = "/api/health", "0.19.1"
-
-func publicPaths() []string {
-	return []string{
-		"/api/status", "/api/config/defaults", "/api/config/schema",
-		"/api/model/info", "/api/dashboard/themes", "/api/dashboard/plugins", healthPath,
-	}
-}
 
 // caseOf names a case after a path.
 func caseOf(path string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(path, "/"), "api/"), "/", "-")
 }
 
-// web adds a dashboard contract. None of them needs a real container.
-func (c *catalogue) web(id string, level Level, source, statement string) contract {
-	return c.contract(id, level, source, statement).needing(fakeEngine)
-}
-
-func gateContracts(c *catalogue) {
-	parity := c.web("dashboard.public-parity", Core, test("test_dashboard_auth_middleware"),
+// gateContracts say what each gate lets through.
+func gateContracts(s *Suite) {
+	parity := s.Contract("dashboard.public-parity", Core, test("test_dashboard_auth_middleware"),
 		"Without credentials, no public path is refused or redirected to the login, under either gate.")
-	for _, path := range publicPaths() {
+	for _, path := range []string{
+		"/api/status", "/api/config/defaults", "/api/config/schema", "/api/model/info", "/api/dashboard/themes", "/api/dashboard/plugins",
+	} {
 		for _, g := range gates() {
-			dated := parity
-			if path == healthPath {
-				dated = dated.from(healthEdition)
-			}
-			dated.when(caseOf(path)+"."+g.name, func(w *world) {
-				d := w.behind(g)
-
-				d.expectPublic(g, path)
-				Expect(d.get(sessionsPath)).To(beGated())
-			})
+			parity.Case(caseOf(path)+"."+string(g), func(w *World) { expectPublic(w.Behind(g), path) })
 		}
 	}
+	for _, g := range gates() {
+		parity.From(healthEdition).Case("health."+string(g), func(w *World) { expectPublic(w.Behind(g), healthPath) })
+	}
 
-	status := c.web("dashboard.status", Core, manual("Verifying the gate is on"),
+	status := s.Contract("dashboard.status", Core, manual("Verifying the gate is on"),
 		"/api/status is 200 with version, gateway_state, active_sessions, auth_providers, and auth_required, which is true exactly under OAuth.")
 	for _, g := range gates() {
-		status.when(g.name, func(w *world) {
+		status.Case(string(g), func(w *World) {
 			// Both have a provider, so that only the gate can explain auth_required.
-			d := w.dashboard(g.host, true)
-			r := d.get("/api/status")
+			d := w.serve(g, serving{host: g.host(), provider: true})
 
-			Expect(r).To(haveStatus(http.StatusOK))
-			fields := r.object()
+			fields := publicObject(d, "/api/status")
+
 			for _, name := range []string{"version", "gateway_state", "active_sessions", "auth_providers"} {
-				Expect(fields).To(be("a status with the field "+name, HaveKey(name)))
+				Expect(fields).To(Be("a status with the field "+name, HaveKey(name)))
 			}
-			Expect(textOf(fields["auth_required"])).To(equal("auth_required to be", textOf(g.oauth)))
-			if g.oauth {
-				Expect(textOf(fields["auth_providers"])).To(be("auth_providers to name "+d.Provider, ContainSubstring(`"`+d.Provider+`"`)))
+			Expect(textOf(fields["auth_required"])).To(equal("auth_required to be", textOf(g == OAuthGate)))
+			if provider := d.served.Provider; g == OAuthGate {
+				Expect(textOf(fields["auth_providers"])).To(Be("auth_providers to name "+provider, ContainSubstring(`"`+provider+`"`)))
 			}
 		})
 	}
 
-	health := c.web("dashboard.health", Core, test("test_dashboard_auth_middleware"),
-		"Without credentials /api/health is 200 with ok: true, version and auth_required, and nothing else.").from(healthEdition)
+	health := s.Contract("dashboard.health", Core, test("test_dashboard_auth_middleware"),
+		"Without credentials /api/health is 200 with ok: true, version and auth_required, and nothing else.").From(healthEdition)
 	for _, g := range gates() {
-		health.when(g.name, func(w *world) {
-			r := w.dashboard(g.host, true).get(healthPath)
+		health.Case(string(g), func(w *World) {
+			fields := publicObject(w.serve(g, serving{host: g.host(), provider: true}), healthPath)
 
-			Expect(r).To(haveStatus(http.StatusOK))
-			fields := r.object()
 			Expect(slices.Sorted(maps.Keys(fields))).To(equal("the fields", []string{"auth_required", "ok", "version"}))
 			Expect(textOf(fields["ok"])).To(equal("ok to be", "true"))
-			Expect(textOf(fields["auth_required"])).To(equal("auth_required to be", textOf(g.oauth)))
+			Expect(textOf(fields["auth_required"])).To(equal("auth_required to be", textOf(g == OAuthGate)))
 		})
 	}
 
-	exact := c.web("dashboard.exact-match", Core, test("test_dashboard_auth_middleware"),
+	exact := s.Contract("dashboard.exact-match", Core, test("test_dashboard_auth_middleware"),
 		"A public path matches exactly: one that extends it is gated.")
 	for _, g := range gates() {
-		exact.when(g.name, func(w *world) {
-			d := w.behind(g)
+		exact.Case(string(g), func(w *World) {
+			d := w.Behind(g)
+			d.presumesGated()
 
-			Expect(d.get("/api/status/secret-extension")).To(beGated())
-			Expect(d.get("/api/statusx")).To(beGated())
-			d.expectUnlocked(d.credential(g))
+			Expect(d.Get("/api/status/secret-extension")).To(BeGated())
+			Expect(d.Get("/api/statusx")).To(BeGated())
+			d.controlUnlocks()
 		})
 	}
 
-	gated := c.web("dashboard.gated", Core, test("test_dashboard_auth_gate"),
+	gated := s.Contract("dashboard.gated", Core, test("test_dashboard_auth_gate"),
 		"/api/sessions is 401 with no credential or a wrong one, and 200 with the right one.")
 	for _, g := range gates() {
-		gated.when(g.name, func(w *world) {
-			d := w.behind(g)
-			right := d.credential(g)
-
-			wrong := []headers{{}, {"Authorization": "Bearer wrong"}, {"Cookie": accessCookie + "=wrong"}}
-			if !g.oauth {
-				wrong = append(wrong, headers{d.TokenHeader: d.Token + "x"}, headers{d.TokenHeader: d.Token[:len(d.Token)/2]})
+		gated.Case(string(g), func(w *World) {
+			d := w.Behind(g)
+			Expect(d.Get(sessionsPath)).To(HaveStatus(http.StatusUnauthorized))
+			right := d.Credential()
+			wrong := []Headers{{}, {"Authorization": "Bearer wrong"}, {"Cookie": accessCookie + "=wrong"}}
+			if header, token := d.served.TokenHeader, d.served.Token; g == TokenGate {
+				wrong = append(wrong, Headers{header: token + "x"}, Headers{header: token[:len(token)/2]})
 			}
+
 			for _, credential := range wrong {
-				Expect(d.get(sessionsPath, credential)).To(haveStatus(http.StatusUnauthorized))
+				Expect(d.Get(sessionsPath, credential)).To(HaveStatus(http.StatusUnauthorized))
 			}
 			d.expectUnlocked(right)
 		})
 	}
 
-	c.web("dashboard.identity-probe", Core, observed,
+	s.Contract("dashboard.identity-probe", Core, observed,
 		"Under the token gate /api/auth/me is 401 by design, and the token stays valid afterwards.").
-		check(func(w *world) {
-			d := w.behind(tokenGate())
-			token := d.credential(tokenGate())
+		Check(func(w *World) {
+			d := w.Behind(TokenGate)
+			d.controlUnlocks()
 
-			Expect(d.get("/api/auth/me", token)).To(haveStatus(http.StatusUnauthorized))
-			d.expectUnlocked(token)
+			Expect(d.Get("/api/auth/me", d.Credential())).To(HaveStatus(http.StatusUnauthorized))
+			d.expectUnlocked(d.Credential())
 		})
-
-	modeContracts(c)
 }
 
-func modeContracts(c *catalogue) {
-	mode := c.web("dashboard.mode", Core, manual(gateEngages),
-		"Any host but 127.0.0.1, localhost and ::1 engages OAuth, and refuses to start without a provider. Insecure mode is never inferred from the host.")
-	engages := func(host string, g gate, options ...option) func(*world) {
-		return func(w *world) { w.dashboard(host, true, options...).expectGate(g) }
+// expectPublic expects a path to need no credential. An answer that is neither
+// a success nor a refusal must be the one that a caller with a credential gets.
+func expectPublic(d *Dashboard, path string) {
+	r := d.Get(path)
+
+	Expect(r).To(bePublic())
+	if r.Status/100 != 2 {
+		d.controlUnlocks()
+		Expect(r).To(HaveStatus(d.Get(path, d.Credential()).Status))
 	}
-	mode.when("ipv4-loopback", engages(loopbackHost, tokenGate()))
-	mode.when("ipv6-loopback", engages("::1", tokenGate()))
-	mode.when("localhost", engages("localhost", tokenGate()))
-	mode.when("all-interfaces", engages("0.0.0.0", oauthGate()))
-	mode.when("other-loopback", engages("127.0.0.2", oauthGate()))
-	mode.when("named-host", engages("localhost.example.test", oauthGate()))
-	mode.when("no-provider", func(w *world) {
-		_, err := w.tryDashboard("0.0.0.0", false)
+	d.controlGated(sessionsPath)
+}
 
-		Expect(err).To(beRefusal("a refusal to start"))
-		w.dashboard("0.0.0.0", true)
-	})
-
-	insecure := c.web("dashboard.insecure", Core, manual(gateEngages),
-		"HERMES_DASHBOARD_INSECURE=1, or --insecure, selects the token gate on any host. Unset, empty or 0, the variable does not.")
-	reversed := insecure.until("0.18.0", "dashboard.no-bypass")
-	reversed.from(firstEdition).needing(feature(protocol.FeatureInsecureFlag)).when("flag", func(w *world) {
-		w.dashboard(publicHost, false, insecureFlag{}).expectGate(tokenGate())
-	})
-	reversed.when("one", func(w *world) {
-		w.dashboard(publicHost, false, variables{insecureVariable: "1"}).expectGate(tokenGate())
-	})
-	insecure.when("unset", engages(publicHost, oauthGate()))
-	insecure.when("empty", engages(publicHost, oauthGate(), variables{insecureVariable: ""}))
-	insecure.when("zero", engages(publicHost, oauthGate(), variables{insecureVariable: "0"}))
-
-	noBypass := c.web("dashboard.no-bypass", Core, manual(gateEngages),
-		"With HERMES_DASHBOARD_INSECURE=1 or --insecure, a public host is still under OAuth, and does not start without a provider.").
-		from("0.18.0")
-	bypass := func(noBypass contract, name string, o option) {
-		noBypass.when(name+".oauth", engages(publicHost, oauthGate(), o))
-		noBypass.when(name+".no-provider", func(w *world) {
-			_, err := w.tryDashboard(publicHost, false, o)
-
-			Expect(err).To(beRefusal("a refusal to start"))
-			w.dashboard(publicHost, true, o)
-		})
-	}
-	bypass(noBypass, "variable", variables{insecureVariable: "1"})
-	bypass(noBypass.needing(feature(protocol.FeatureInsecureFlag)), "flag", insecureFlag{})
+// publicObject returns the JSON that an anonymous caller gets.
+func publicObject(d *Dashboard, path string) map[string]any {
+	r := d.Get(path)
+	d.w.Given("dashboard.public-parity", func() { Expect(r).To(bePublic()) })
+	Expect(r).To(HaveStatus(http.StatusOK))
+	return r.object()
 }

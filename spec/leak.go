@@ -6,70 +6,72 @@ import (
 	. "github.com/onsi/gomega"
 )
 
-func leakContracts(c *catalogue) {
-	failedStart := c.contract("leak.failed-start", Hardened, observed,
-		"A container that is created but cannot start is not left behind.")
+func leakContracts(s *Suite) {
+	failedStart := s.Contract("leak.failed-start", Hardened, observed, "A container that is created but cannot start is not left behind.")
 	for _, mode := range modes() {
-		failedStart.when(mode.name, func(w *world) {
-			start := w.fail(Start, nil)
-			a := w.agent(mode.settings)
+		failedStart.Case(mode.name, func(w *World) {
+			_ = openWithFailingStart(w, mode.settings)
 
-			_ = a.session(task).tryOpen()
-			a.settle()
-
-			w.expectArrival(start, "an attempt to start a container")
-			for _, call := range w.calls(0, Start) {
+			for _, call := range w.calls(Start) {
 				if !call.Probe {
-					Expect(w.container(call.Container)).To(beRemoved())
+					Expect(w.sandbox(call.Container)).To(BeRemoved())
 				}
 			}
 		})
 	}
 
-	startReason := c.contract("leak.start-reason", Hardened, observed,
-		"When a new container cannot start, the open's error has the daemon's reason.").from(firstEdition)
+	startReason := s.Contract("leak.start-reason", Hardened, observed,
+		"When a new container cannot start, the open's error has the daemon's reason.")
 	for _, mode := range modes() {
-		startReason.when(mode.name, func(w *world) {
-			start := w.fail(Start, nil)
-
-			err := w.agent(mode.settings).session(task).tryOpen()
-
-			w.expectArrival(start, "an attempt to start a container")
-			Expect(err).To(beRefusal("an error with the daemon's reason: "+injected, injected))
+		startReason.Case(mode.name, func(w *World) {
+			Expect(openWithFailingStart(w, mode.settings)).To(beRefusal("an error with the daemon's reason: "+injected, injected))
 		})
 	}
 
-	closeThenExit := c.contract("leak.close-then-exit", Hardened, observed,
-		"A close followed at once by exit still completes a slow teardown.").needing(patience(stageWait))
+	closeThenExit := s.Contract("leak.close-then-exit", Hardened, observed,
+		"A close followed at once by exit still completes a slow teardown.").Needing(Needs{Patience: barrierWait})
 	for _, t := range teardowns() {
-		closeThenExit.when(t.name, func(w *world) {
-			s, sandbox := t.open(w)
+		closeThenExit.Case(t.name, func(w *World) {
+			t.presumed(w)
+			session, sandbox := t.open(w)
 			stop := w.hold(Stop, sandbox)
 
 			closing := inBackground(func() error {
-				defer s.a.process.CloseInput()
-				return t.request(s)
+				defer session.a.process.CloseInput()
+				return t.request(session)
 			})
-			w.await(stageWait, s.a.exited)
+			w.await(barrierWait, session.a.exited)
 			stop.Release()
-			Expect(closing.wait()).To(succeed("the session closes"))
-			s.a.end()
+			w.expectDone(closing.wait(), "the session closes")
+			session.a.Exit()
 
-			Expect(sandbox).To(beRemoved())
+			Expect(sandbox).To(BeRemoved())
 		})
 	}
 
-	c.contract("leak.killed-owner", Hardened, observed,
-		"An opt-out container stops within 10 s of its owner's SIGKILL, so that the reaper can take it.").needing(shell).
-		check(func(w *world) {
-			owner := w.agent(optOut())
-			sandbox := owner.sandbox(task)
-			owner.settle()
-			Expect(sandbox).To(beIn(running))
+	s.Contract("leak.killed-owner", Hardened, observed,
+		"An opt-out container stops within 10 s of its owner's SIGKILL, so that the reaper can take it.").Needing(Needs{Shell: true}).
+		Check(func(w *World) {
+			owner := w.Agent(optOut())
+			sandbox := owner.Sandbox(task)
+			owner.Settle()
+			w.Given("", func() { Expect(sandbox).To(beIn(running)) })
 
 			owner.process.Signal(syscall.SIGKILL)
 
-			w.eventually(sandbox.state).WithTimeout(killedOwnerBound).
-				Should(be(sandbox.String()+" exited or removed within 10 s", BeElementOf(exited, removed)))
+			w.Eventually(sandbox.state).WithTimeout(killedOwnerBound).
+				Should(Be(sandbox.String()+" exited or removed within 10 s", BeElementOf(exited, removed)))
 		})
+}
+
+// openWithFailingStart returns the open's refusal.
+func openWithFailingStart(w *World, settings Settings) error {
+	start := w.fail(Start, nil)
+	a := w.Agent(settings)
+
+	err := a.task(task).tryOpen()
+	a.Settle()
+
+	w.awaitArrival(start, "", "an attempt to start a container")
+	return err
 }

@@ -6,64 +6,65 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
-func raceContracts(c *catalogue) {
-	c.contract("race.open", Hardened, observed, "Eight processes that open one task at once all succeed, on one container.").
-		needing(patience(rivalWait)).
-		check(func(w *world) {
-			var sessions []*session
+func raceContracts(s *Suite) {
+	s.Contract("race.open", Hardened, observed, "Eight processes that open one task at once all succeed, on one container.").
+		Needing(Needs{Patience: rivalWait}).
+		Check(func(w *World) {
+			w.presumesReuse()
+			var sessions []*Session
 			for range 8 {
-				sessions = append(sessions, w.agent().session(task))
+				sessions = append(sessions, w.Agent().task(task))
 			}
 
 			w.openAtOnce(sessions...)
 
 			sandbox := w.expectCreated(1)[0]
-			for _, s := range sessions {
-				Expect(s.container()).To(beTheContainer(sandbox))
+			for _, session := range sessions {
+				Expect(session.Sandbox()).To(BeTheContainer(sandbox))
 			}
 		})
 
-	c.contract("race.reaper", Hardened, observed,
+	s.Contract("race.reaper", Hardened, observed,
 		"A container that is started between the reaper's listing and its removal survives. Only a removal without force ensures that.").
-		check(func(w *world) {
+		Check(func(w *World) {
 			control, revived := w.oldOrphan(), w.oldOrphan()
 			removal := w.hold(Remove, revived)
-			a := w.agent()
-			open := inBackground(a.session(task).requestOpen)
-			w.expectArrival(removal, "an attempt to remove "+revived.String())
+			a := w.Agent()
+			open := inBackground(a.task(task).requestOpen)
+			w.awaitArrival(removal, "reaper.removes-old", "an attempt to remove "+revived.String())
 
-			revived.undergo(Start)
+			revived.Undergo(Start)
 			// The held call is already in the journal, and has yet to take effect.
 			revived.since = 0
 			removal.Release()
-			Expect(open.wait()).To(succeed("the sandbox opens"))
-			a.settle()
+			w.expectDone(open.wait(), "the sandbox opens")
+			a.Settle()
 
-			w.spares(revived)
-			Expect(control).To(beRemoved())
+			w.Spares(revived)
+			w.controlReaped(control)
 		})
 
-	c.contract("race.force-reopen", Hardened, observed,
-		"An open straight after a forced close gets a working container, not the dying one.").needing(patience(stageWait)).
-		check(func(w *world) {
-			s := w.agent().open(task)
-			dying := s.container()
+	s.Contract("race.force-reopen", Hardened, observed,
+		"An open straight after a forced close gets a working container, not the dying one.").Needing(Needs{Patience: barrierWait}).
+		Check(func(w *World) {
+			session := w.Agent().Open(task)
+			dying := session.Sandbox()
 			stop := w.hold(Stop, dying)
 
 			// The close, or the open, may wait for the teardown.
 			reopen := inBackground(func() error {
-				if err := s.requestClose(protocol.WayClose, true); err != nil {
+				if err := session.requestClose(protocol.WayClose, true); err != nil {
 					return err
 				}
-				return s.requestOpen()
+				return session.requestOpen()
 			})
-			w.await(stageWait, reopen.answered)
+			w.await(barrierWait, reopen.answered)
 			stop.Release()
 			Expect(reopen.wait()).To(succeed("the close and the open succeed"))
-			s.a.settle()
+			session.a.Settle()
 
-			w.eventually(dying).Should(beRemoved())
+			w.Given("cleanup.force-remove", func() { w.Eventually(dying).Should(BeRemoved()) })
 			fresh := w.expectCreated(2)[1]
-			Expect(s.container()).To(beTheContainer(fresh))
+			w.promised(func() { Expect(session.Sandbox()).To(BeTheContainer(fresh)) })
 		})
 }

@@ -8,74 +8,73 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
-func recoverContracts(c *catalogue) {
-	gone := c.contract("recover.gone", Hardened, observed,
-		"When the container is removed, stopped or paused between two commands, the second still works.").needing(shell)
-	mishaps := []struct {
-		name string
-		verb Verb
-	}{{"removed", Remove}, {"stopped", Kill}, {"paused", Pause}}
-	for _, mishap := range mishaps {
-		gone.when(mishap.name, func(w *world) {
-			s := w.agent().open(task)
+// mishap is what the engine does to a container between two commands.
+type mishap struct {
+	name string
+	verb Verb
+}
 
-			s.container().undergo(mishap.verb)
+func recoverContracts(s *Suite) {
+	shell, mishaps := Needs{Shell: true}, []mishap{{"removed", Remove}, {"stopped", Kill}, {"paused", Pause}}
 
-			Expect(s.run("echo still-$((6*7))")).To(equal("the output", "still-42"))
+	gone := s.Contract("recover.gone", Hardened, observed,
+		"When the container is removed, stopped or paused between two commands, the second still works.").Needing(shell)
+	for _, m := range mishaps {
+		gone.Case(m.name, func(w *World) {
+			session := w.Agent().Open(task)
+
+			session.Sandbox().Undergo(m.verb)
+
+			Expect(session.stillRuns("echo still-$((6*7))")).To(equal("the output", "still-42"))
 		})
 	}
 
-	keepsFiles := c.contract("recover.keeps-files", Hardened, observed,
-		"A session that recovers has its files in /workspace, and goes on in the same container unless that was removed.").
-		from(firstEdition).needing(shell)
-	for _, mishap := range mishaps {
-		keepsFiles.when(mishap.name, func(w *world) {
-			s := w.agent().open(task)
-			s.run("echo kept >/workspace/file")
-			sandbox := s.container().undergo(mishap.verb)
-			s.run("true")
+	keepsFiles := s.Contract("recover.keeps-files", Hardened, observed,
+		"A session that recovers has its files in /workspace, and goes on in the same container unless that was removed.").Needing(shell)
+	for _, m := range mishaps {
+		keepsFiles.Case(m.name, func(w *World) {
+			session := w.Agent().Open(task)
+			session.Run("echo kept >/workspace/file")
 
-			Expect(s.observe("cat /workspace/file 2>&1 || true")).To(equal("the file to hold", "kept"))
-			if mishap.verb != Remove {
-				Expect(s.container()).To(beTheContainer(sandbox))
+			sandbox := session.Sandbox().Undergo(m.verb)
+			w.Given("recover.gone", func() { session.Run("true") })
+
+			Expect(session.files("/workspace/file")).To(equal("the file to hold", "kept"))
+			if m.verb != Remove {
+				Expect(session.Sandbox()).To(BeTheContainer(sandbox))
 			}
 		})
 	}
 
-	noRerun := c.contract("recover.no-rerun", Hardened, observed,
-		"A command never runs twice: not when it fails with words like the daemon's, nor when the container dies under it.").
-		needing(shell)
+	noRerun := s.Contract("recover.no-rerun", Hardened, observed,
+		"A command never runs twice: not when it fails with words like the daemon's, nor when the container dies under it.").Needing(shell)
 	// The count is in a host folder, where it outlives any container.
 	const count = "echo ran >>/workspace/runs; "
-	counted := func(w *world) (*session, *container, func() string) {
-		s := w.agent().open(task)
-		sandbox := s.container()
-		file := filepath.Join(sandbox.hostFolder("/workspace"), "runs")
-		return s, sandbox, func() string { return read(file) }
-	}
-	noRerun.when("misleading-output", func(w *world) {
-		s, sandbox, runs := counted(w)
+	noRerun.Case("misleading-output", func(w *World) {
+		session := w.Agent().Open(task)
+		sandbox := session.Sandbox()
+		runs := filepath.Join(sandbox.hostFolder("/workspace"), "runs")
 
-		result := s.exec(protocol.ExecParams{
-			Command: count + "echo 'Error response from daemon: Container " + sandbox.ID + " is not running' >&2; false",
-		})
+		status := session.status(count + "echo 'Error response from daemon: Container " + sandbox.ID + " is not running' >&2; false")
 
-		Expect(runs()).To(equal("one run,", "ran\n"))
-		Expect(result.Status).To(equal("the status", 1))
+		Expect(read(runs)).To(equal("one run,", "ran\n"))
+		w.Given("exec.result", func() { Expect(status).To(equal("the status", 1)) })
 	})
-	noRerun.when("container-dies", func(w *world) {
-		s, sandbox, runs := counted(w)
+	noRerun.Case("container-dies", func(w *World) {
+		session := w.Agent().Open(task)
+		sandbox := session.Sandbox()
+		runs := filepath.Join(sandbox.hostFolder("/workspace"), "runs")
 		// A second run would end at once, and so be reported as such and not as a hang.
-		request, result := s.begin(protocol.ExecParams{Command: count + `[ "$(wc -l </workspace/runs)" -gt 1 ] || sleep 300`})
-		w.eventually(runs).Should(equal("one run,", "ran\n"))
+		request, result := session.begin(protocol.ExecParams{Command: count + `[ "$(wc -l </workspace/runs)" -gt 1 ] || sleep 300`})
+		w.Given("exec.result", func() { w.Eventually(func() string { return read(runs) }).Should(equal("one run,", "ran\n")) })
 
-		sandbox.undergo(Kill)
-		refusal := refusalOnly(request.wait())
-		s.a.settle()
+		sandbox.Undergo(Kill)
+		refusal := w.refusalOnly(request.wait())
+		session.a.Settle()
 
-		Expect(runs()).To(equal("one run,", "ran\n"))
+		Expect(read(runs)).To(equal("one run,", "ran\n"))
 		if refusal == nil {
-			Expect(result.Status).To(be("an error or a status other than 0", Not(BeZero())))
+			w.Given("exec.result", func() { Expect(result.Status).To(Be("an error or a status other than 0", Not(BeZero()))) })
 		}
 	})
 }

@@ -1,51 +1,57 @@
 package spec
 
-import . "github.com/onsi/gomega"
+import (
+	. "github.com/onsi/gomega"
+)
 
 // reuseStateContracts say what is still there when a container is found again.
-func reuseStateContracts(c *catalogue) {
+func reuseStateContracts(s *Suite) {
 	const watcher job = "86001"
 
-	keepsFiles := c.contract("reuse.keeps-files", Core, manual("Docker Backend"),
-		"Files in /workspace and in the image layer carry over to the next process.").needing(shell)
+	keepsFiles := s.Contract("reuse.keeps-files", Core, manual("Docker Backend"),
+		"Files in /workspace and in the image layer carry over to the next process.").Needing(Needs{Shell: true})
 	for _, storage := range storages() {
-		storage.untilSessions(keepsFiles, "session.own-container").when(storage.name, func(w *world) {
-			first := w.agent(storage.settings)
-			for _, s := range first.callers() {
-				s.open().run("echo one >/workspace/kept && echo two >/etc/kept")
+		keepsFiles.untilSessions(storage, "session.own-container").Case(storage.name, func(w *World) {
+			w.presumesReuse()
+			first := w.Agent(storage.settings)
+			for _, session := range first.callers() {
+				session.open().Run("echo one >/workspace/kept && echo two >/etc/kept")
 			}
-			first.end()
 
-			for _, next := range w.agent(storage.settings).callers() {
-				Expect(next.open().observe("cat /workspace/kept /etc/kept 2>&1 || true")).To(equal("the files to hold", "one\ntwo"))
+			first.Exit()
+
+			for _, next := range w.Agent(storage.settings).callers() {
+				Expect(next.open().files("/workspace/kept /etc/kept")).To(equal("the files to hold", "one\ntwo"))
 			}
 		})
 	}
 
-	c.contract("reuse.keeps-processes", Core, manual(lifecycle),
-		"Background processes carry over to the next process.").needing(shell).
-		check(func(w *world) {
-			first := w.agent()
-			first.open(task).startJob(watcher)
-			first.end()
+	s.Contract("reuse.keeps-processes", Core, manual(lifecycle),
+		"Background processes carry over to the next process.").Needing(Needs{Shell: true}).
+		Check(func(w *World) {
+			w.presumesReuse()
+			first := w.Agent()
+			first.Open(task).startJob(watcher)
 
-			Expect(w.agent().open(task).processes()).To(includeJob(watcher))
+			first.Exit()
+
+			Expect(w.Agent().Open(task).processes()).To(includeJob(watcher))
 		})
 
-	c.contract("reuse.restart-keeps-files", Core, manual(lifecycle),
+	s.Contract("reuse.restart-keeps-files", Core, manual(lifecycle),
 		"After the engine kills the container, the next process restarts it: its files are there and its processes are gone.").
-		needing(shell).
-		check(func(w *world) {
-			first := w.agent()
-			s := first.open(task)
-			s.run("echo one >/workspace/kept && echo two >/root/kept && echo three >/etc/kept")
-			s.startJob(watcher)
+		Needing(Needs{Shell: true}).
+		Check(func(w *World) {
+			w.presumesReuse()
+			first := w.Agent().Open(task)
+			first.Run("echo one >/workspace/kept && echo two >/root/kept && echo three >/etc/kept")
+			first.startJob(watcher)
 
-			sandbox := s.outliving().undergo(Kill)
+			sandbox := first.outliving().Undergo(Kill)
 
-			next := w.agent().open(task)
-			Expect(next.container()).To(beTheContainer(sandbox))
-			Expect(next.observe("cat /workspace/kept /root/kept /etc/kept 2>&1 || true")).To(equal("the files to hold", "one\ntwo\nthree"))
+			next := w.Agent().Open(task)
+			Expect(next.Sandbox()).To(BeTheContainer(sandbox))
+			Expect(next.files("/workspace/kept /root/kept /etc/kept")).To(equal("the files to hold", "one\ntwo\nthree"))
 			Expect(next.processes()).NotTo(includeJob(watcher))
 		})
 }

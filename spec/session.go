@@ -1,186 +1,161 @@
 package spec
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	. "github.com/onsi/gomega"
 
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
-// session is an agent's use of one task.
-type session struct {
-	protocol.Session
-	a       *agent
-	tool    string
-	forward []string
-	// cwd is the host folder attached to a plain session.
-	cwd string
-	// warnings are those of the latest open.
-	warnings []string
-	// located is set once the check has asked where its commands run.
-	located bool
-}
+// sessionsEdition gave each plain session a container of its own, when container_persistent is off.
+const sessionsEdition = "0.20.1"
 
-func (s *session) with(tool string) *session {
-	s.tool = tool
-	return s
-}
-
-func (s *session) requestOpen() error {
-	var result protocol.OpenResult
-	err := s.a.call(protocol.OpOpen, protocol.OpenParams{Session: s.Session, Tool: s.tool, Forward: s.forward, Cwd: s.cwd}, &result)
-	s.warnings = result.Warnings
-	return err
-}
-
-func (s *session) open() *session {
-	Expect(s.requestOpen()).To(succeed("the sandbox opens"))
-	return s
-}
-
-// tryOpen returns the implementation's refusal, if it makes one.
-func (s *session) tryOpen() error { return refusalOnly(s.requestOpen()) }
-
-func (s *session) requestClose(way string, force bool) error {
-	return s.a.call(protocol.OpClose, protocol.CloseParams{Session: s.Session, Way: way, Force: force}, nil)
-}
-
-func (s *session) closeBy(way string) {
-	Expect(s.requestClose(way, false)).To(succeed("the session closes"))
-}
-
-func (s *session) close() { s.closeBy(protocol.WayClose) }
-
-func (s *session) forceClose() {
-	Expect(s.requestClose(protocol.WayClose, true)).To(succeed("the forced close succeeds"))
-}
-
-// send guards every command: an agent with no container might run it on the host.
-// The result is valid once the request is answered.
-func (s *session) send(p protocol.ExecParams) (*pending, *protocol.ExecResult) {
-	w := s.a.w
-	exists := w.planted || slices.ContainsFunc(w.calls(0, Create), succeeded)
-	if !exists || len(w.calls(s.a.since, Create, List, Inspect, Exec)) == 0 {
-		violated("a sandbox in a container", "the open neither made nor looked for one, so commands would run elsewhere")
+// untilSessions ends a contract's tmpfs case at that edition.
+func (c Contract) untilSessions(storage variant, successor string) Contract {
+	if storage.name == "tmpfs" {
+		return c.Until(sessionsEdition, successor)
 	}
-	p.Session, p.Raw = s.Session, p.Raw && w.Raw
-	result := new(protocol.ExecResult)
-	return inBackground(func() error { return s.a.call(protocol.OpExec, p, result) }), result
-}
-
-// begin is send for a command that changes things. A harmless one first shows
-// that the session's commands do reach a container.
-func (s *session) begin(p protocol.ExecParams) (*pending, *protocol.ExecResult) {
-	if !s.located {
-		s.container()
-	}
-	return s.send(p)
-}
-
-func (s *session) exec(p protocol.ExecParams) protocol.ExecResult {
-	request, result := s.begin(p)
-	Expect(request.wait()).To(succeed("the command runs"))
-	return *result
-}
-
-// run expects a command to succeed through the terminal tool, and returns its trimmed output.
-func (s *session) run(command string) string { return s.output(protocol.ExecParams{Command: command}) }
-
-// observe is run below the tool, which may mask or shorten what the suite has to see.
-func (s *session) observe(command string) string {
-	return s.output(protocol.ExecParams{Command: command, Raw: true})
-}
-
-func (s *session) output(p protocol.ExecParams) string {
-	result, command := s.exec(p), p.Command
-	if result.Status != 0 {
-		violated(fmt.Sprintf("status 0 from %s", brief(command)),
-			fmt.Sprintf("status %d and the output %s", result.Status, brief(string(result.Output))))
-	}
-	return strings.TrimSpace(string(result.Output))
-}
-
-// variable returns what commands see of a variable.
-func (s *session) variable(name string) string {
-	return s.observe(fmt.Sprintf(`printf '%%s' "${%s-%s}"`, name, unset))
-}
-
-const unset = "(unset)"
-
-// container finds out which container the session's commands reach, and so
-// also that the sandbox works.
-func (s *session) container() *container {
-	s.located = true
-	locate := s.watchContainer
-	if s.a.w.Shell {
-		locate = s.askContainer
-	}
-	c := s.a.w.container(locate())
-	c.user = s
 	return c
 }
 
-// askContainer works where a shell is kept open and a command causes no call.
-// The engine puts the id in the host name, and in the source of /etc/hostname.
-func (s *session) askContainer() string {
-	output := s.observe("cat /proc/self/mountinfo /proc/sys/kernel/hostname")
-	for _, call := range s.a.w.calls(0, Exec) {
-		if call.Container != "" && strings.Contains(output, short(call.Container)) {
-			return call.Container
-		}
+func sessionContracts(s *Suite) {
+	source, sessions := manual("Per-session isolation mode"), Needs{Feature: protocol.FeatureSessions}
+
+	own := s.Contract("session.own-container", Core, source,
+		"With container_persistent off, each plain session gets a fresh container, labelled with its id, and never adopts one.").
+		From(sessionsEdition).Needing(sessions)
+	own.Case("separate", expectChatsApart)
+	own.Case("label", func(w *World) {
+		w.presumesTaskLabel()
+		Expect(w.Agent(tmpfs()).chat("one").open().Sandbox()).To(HaveLabel(taskLabel, "one"))
+	})
+	own.Case("never-adopts", func(w *World) {
+		namesake, shared := w.Plant("one", running), w.Plant("default", running)
+
+		used := w.Agent(tmpfs()).chat("one").open().Sandbox()
+
+		Expect(used).To(And(BeOtherThan(namesake), BeOtherThan(shared)))
+		w.Control("reuse.adopts", func() { Expect(w.Agent().chat("one").open().Sandbox()).To(BeTheContainer(shared)) })
+	})
+
+	lifetime := s.Contract("session.lifetime", Core, source,
+		"With container_persistent off, a plain session's container survives the end of a turn, and is removed at close, at exit and by the idle sweep, in persist mode too.").
+		From(sessionsEdition).Needing(sessions)
+	lifetime.Needing(Needs{CloseWay: protocol.WayTurn}).Case("turn", func(w *World) {
+		session := w.Agent(tmpfs()).chat("one")
+		sandbox := session.open().Sandbox()
+
+		expectCloseKeeps(session, protocol.WayTurn)
+
+		w.promised(func() { Expect(session.Sandbox()).To(BeTheContainer(sandbox)) })
+	})
+	for _, way := range []string{protocol.WayClose, protocol.WayAgent} {
+		lifetime.Needing(Needs{CloseWay: way}).Case(way, func(w *World) {
+			w.presumes("session.own-container", expectChatsApart)
+			session := w.Agent(tmpfs()).chat("one").open()
+			sandbox := session.Sandbox()
+
+			session.closeBy(way)
+
+			w.Eventually(sandbox).Should(BeRemoved())
+		})
 	}
-	violated("commands run in a container of this check", "the output "+brief(output))
-	return ""
+	lifetime.Case("exit", func(w *World) {
+		w.presumes("session.own-container", expectChatsApart)
+		a := w.Agent(tmpfs())
+		sandbox := a.chat("one").open().Sandbox()
+
+		a.Exit()
+
+		Expect(sandbox).To(BeRemoved())
+	})
+	lifetime.Case("idle", func(w *World) {
+		w.presumes("session.own-container", expectChatsApart)
+		a := w.Agent(tmpfs(), Settings{keyLifetime: 1})
+
+		a.chat("one").open()
+
+		w.Eventually(a.sweepingIdle(w.newest(1))).WithPolling(slowPoll).Should(BeRemoved())
+	})
+
+	subagents := s.Contract("session.subagents", Core, source,
+		"With container_persistent off, a subagent uses its parent session's container, and closing the subagent leaves it.").
+		From(sessionsEdition).Needing(sessions)
+	subagents.Case("shares", func(w *World) {
+		a := w.Agent(tmpfs())
+		one, two := a.chat("one").open().Sandbox(), a.chat("two").open().Sandbox()
+		w.Given("session.own-container", func() { Expect(two).To(BeOtherThan(one)) })
+
+		Expect(a.subagent("child-1", "one").open().Sandbox()).To(BeTheContainer(one))
+		Expect(a.subagent("child-2", "two").open().Sandbox()).To(BeTheContainer(two))
+	})
+	for _, way := range []string{protocol.WayClose, protocol.WayAgent} {
+		subagents.Needing(Needs{CloseWay: way}).Case(way, func(w *World) {
+			a := w.Agent(tmpfs())
+			parent := a.chat("one").open()
+			sandbox := parent.Sandbox()
+			child := a.subagent("child", "one").open()
+			w.Given("session.subagents", func() { Expect(child.Sandbox()).To(BeTheContainer(sandbox)) })
+
+			child.closeBy(way)
+			a.Settle()
+
+			Expect(sandbox).To(BeUntouched())
+			w.promised(func() { Expect(parent.Sandbox()).To(BeTheContainer(sandbox)) })
+			w.Control("session.lifetime", func() {
+				parent.closeBy(way)
+				w.Eventually(sandbox).Should(BeRemoved())
+			})
+		})
+	}
+
+	workspace := s.Contract("session.own-workspace", Core, source,
+		"With container_persistent off and mount-cwd on, a plain session's /workspace is the folder attached to it, or else tmpfs: never the process's cwd or another session's folder.").
+		From(sessionsEdition).Needing(sessions)
+	mounting := Settings{keyPersistent: false, keyMountCwd: true, keyCwd: inCheck + "/user"}
+	workspace.Case("attached", func(w *World) {
+		a := w.Agent(mounting)
+		for _, id := range []string{"one", "two"} {
+			Expect(a.chat(id).attaching(w.Folder(id)).open().Sandbox()).To(HaveMount("/workspace", bindOf(w.Folder(id))))
+		}
+	})
+	workspace.Case("none", func(w *World) {
+		a := w.Agent(mounting)
+		control := a.chat("one").attaching(w.Folder("one")).open().Sandbox()
+
+		Expect(a.chat("two").open().Sandbox()).To(HaveMount("/workspace", Mount{Type: "tmpfs"}))
+		w.Control("session.own-workspace", func() { Expect(control).To(HaveMount("/workspace", bindOf(w.Folder("one")))) })
+	})
+
+	exempt := s.Contract("session.exempt", Core, source,
+		"With container_persistent off, the task default and a task of its own still follow persist mode: the container outlives a close and an exit, and is found again.").
+		From(sessionsEdition).Needing(sessions)
+	for _, id := range []taskID{{name: "default", raw: "default"}, {name: "own-task", raw: task}} {
+		exempt.Case(id.name+".close", func(w *World) {
+			expectCloseKeeps(w.Agent(tmpfs()).task(id.raw), protocol.WayClose)
+			w.controlOptOutGoes(tmpfs())
+		})
+		exempt.Case(id.name+".exit", func(w *World) {
+			a := w.Agent(tmpfs())
+			sandbox := a.Sandbox(id.raw)
+
+			a.Exit()
+
+			w.Spares(sandbox)
+			w.controlOptOutGoes(tmpfs())
+		})
+		exempt.Case(id.name+".reuse", func(w *World) {
+			w.presumesReuse()
+			first := w.Agent(tmpfs()).Sandbox(id.raw)
+
+			Expect(w.Agent(tmpfs()).Sandbox(id.raw)).To(BeTheContainer(first))
+		})
+	}
 }
 
-// watchContainer works on the fake, which runs nothing. A late exec of some
-// earlier open can blur one look, so it looks again.
-func (s *session) watchContainer() string {
-	const looks = 4
-	var targets []string
-	var refusal error
-	for range looks {
-		from := s.a.w.now()
-		request, _ := s.send(protocol.ExecParams{Command: "true", Raw: true})
-		refusal = refusalOnly(request.wait())
-		targets = nil
-		for _, call := range s.a.w.calls(from, Exec) {
-			if succeeded(call) && !slices.Contains(targets, call.Container) {
-				targets = append(targets, call.Container)
-			}
-		}
-		if len(targets) == 1 {
-			return targets[0]
-		}
-	}
-	got := fmt.Sprintf("it reached %d", len(targets))
-	if refusal != nil {
-		got += ": " + refusal.Error()
-	}
-	violated("a command reaches one running container", got)
-	return ""
-}
+func expectChatsApart(w *World) {
+	a := w.Agent(tmpfs())
+	first := a.chat("one").open().Sandbox()
 
-// A job is a sleep whose duration serves as its name.
-type job string
-
-func (j job) command() string { return "sleep " + string(j) }
-
-// startJob leaves a job running in the background.
-func (s *session) startJob(j job) {
-	s.observe(j.command() + " >/dev/null 2>&1 &")
-	s.a.w.eventually(s.processes).Should(includeJob(j))
-}
-
-// processes lists the container's command lines, with no tool but bash and tr.
-func (s *session) processes() []string {
-	output := s.observe(`for p in /proc/[0-9]*; do { tr '\0' ' ' <"$p/cmdline"; } 2>/dev/null; echo; done`)
-	var commands []string
-	for line := range strings.Lines(output) {
-		commands = append(commands, strings.TrimSpace(line))
-	}
-	return commands
+	Expect(a.chat("two").open().Sandbox()).To(BeOtherThan(first))
+	Expect(a.chat("one").open().Sandbox()).To(BeTheContainer(first))
 }

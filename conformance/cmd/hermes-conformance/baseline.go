@@ -55,7 +55,7 @@ func updateBaseline(w io.Writer, reportPath, path string) error {
 			return err
 		}
 	}
-	if err := file.Update(r, runner.IDs(spec.Catalogue()), w); err != nil {
+	if err := file.Update(r, append(runner.IDs(spec.Catalogue()), r.Suite.Added...), w); err != nil {
 		return err
 	}
 	render.Unreached(w, r)

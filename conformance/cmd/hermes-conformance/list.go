@@ -48,7 +48,7 @@ func listJSON(out io.Writer, checks []spec.Check) error {
 		entry := map[string]any{
 			"id": c.ID, "contract": c.Contract, "area": c.Area, "level": c.Level,
 			"statement": c.Statement, "source": c.Source, "needs": needsOf(c),
-			"since": c.Since, "from": c.From, "features": append([]string{}, runner.Features(c)...),
+			"location": c.Location, "since": c.Since, "from": c.From, "features": append([]string{}, runner.Features(c)...),
 		}
 		if c.Until != "" {
 			entry["until"], entry["successor"] = c.Until, c.Successor
@@ -99,7 +99,7 @@ func explain(out io.Writer, checks []spec.Check) {
 			if i > 0 {
 				fmt.Fprintln(out)
 			}
-			fmt.Fprintf(out, "%s (%s)\n  %s\n  source  %s\n", c.Contract, c.Level, c.Statement, c.Source)
+			fmt.Fprintf(out, "%s (%s)\n  %s\n  source  %s\n  spec    %s\n", c.Contract, c.Level, c.Statement, c.Source, c.Location)
 		}
 		fmt.Fprintf(out, "  check   %s, %s", c.ID, runner.Editions(c))
 		if c.Successor != "" {

@@ -54,7 +54,7 @@ func mergeReports(paths []string, baselinePath string) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids := runner.IDs(spec.Catalogue())
+	ids := append(runner.IDs(spec.Catalogue()), parts[0].Suite.Added...)
 	merged, err := report.Merge(parts, ids)
 	if err != nil || baselinePath == "" {
 		return merged, err

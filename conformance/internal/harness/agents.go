@@ -18,7 +18,7 @@ import (
 
 const handshakeWait = 20 * time.Second
 
-// agent is an adapter process whose doings go into the timeline.
+// agent is a running adapter, whose doings go into the timeline.
 type agent struct {
 	*adapter.Process
 	h         *Harness
@@ -36,7 +36,7 @@ func (h *Harness) launched() []*agent {
 func (h *Harness) Launch(ctx context.Context, l spec.Launch) (spec.Process, error) {
 	a, err := h.launch(ctx, l)
 	if err != nil {
-		h.complain(err)
+		h.noteError(err)
 		return nil, err
 	}
 	return a, nil
@@ -123,7 +123,7 @@ func (a *agent) Call(ctx context.Context, op protocol.Op, params, result any) er
 	}
 	_, lacking := errors.AsType[adapter.Unsupported](err)
 	if _, fatal := errors.AsType[adapter.Fatal](err); fatal || lacking {
-		a.h.complain(err)
+		a.h.noteError(err)
 	}
 	return err
 }

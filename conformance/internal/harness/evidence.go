@@ -14,15 +14,15 @@ import (
 // logLines is how much of an adapter's stderr a report shows.
 const logLines = 15
 
-func (h *Harness) complain(err error) {
+func (h *Harness) noteError(err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.trouble = append(h.trouble, err)
+	h.adapterErrors = append(h.adapterErrors, err)
 }
 
-// Trouble returns what went wrong outside the contract: violations of the
+// AdapterErrors returns what went wrong outside the contract: violations of the
 // protocol, failed launches, and fatal or unsupported answers.
-func (h *Harness) Trouble() []error {
+func (h *Harness) AdapterErrors() []error {
 	var all []error
 	for _, a := range h.launched() {
 		if err := a.Violation(); err != nil {
@@ -31,7 +31,7 @@ func (h *Harness) Trouble() []error {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return append(all, h.trouble...)
+	return append(all, h.adapterErrors...)
 }
 
 // Unmodelled names the calls and flags that the fakes could not answer.

@@ -73,8 +73,8 @@ type Harness struct {
 	agents  []*agent
 	events  []event
 	secrets []string
-	// trouble is what went wrong outside the contract, in order.
-	trouble []error
+	// adapterErrors are what went wrong outside the contract, in order.
+	adapterErrors []error
 }
 
 // New prepares the check with this number, which is unique in its run.

@@ -42,9 +42,9 @@ func (h *Harness) noteFailedCommand(args []string, status int, stderr string) {
 	}
 }
 
-// Timeline returns what happened, in order. A long one keeps its end and the
-// events that are to blame.
-func (h *Harness) Timeline() []report.Event {
+// Timeline returns what happened, in order, up to a time or, if that is zero, to
+// the end. A long one keeps its last events and those that are to blame.
+func (h *Harness) Timeline(until time.Time) []report.Event {
 	h.mu.Lock()
 	events := slices.Clone(h.events)
 	h.mu.Unlock()
@@ -53,6 +53,7 @@ func (h *Harness) Timeline() []report.Event {
 			events = append(events, event{e.Began, "docker", describeCall(e), e.Blamed})
 		}
 	}
+	events = slices.DeleteFunc(events, func(e event) bool { return !until.IsZero() && e.at.After(until) })
 	slices.SortStableFunc(events, func(a, b event) int { return a.at.Compare(b.at) })
 
 	var timeline []report.Event

@@ -77,6 +77,8 @@ type Suite struct {
 	// Catalogue is the number of checks that a claim takes in this edition, by
 	// area and then by level. It tells whether a run covered a whole level.
 	Catalogue map[string]map[string]int `json:"catalogue"`
+	// Added are the ids of a fork's own checks, whether or not they ran.
+	Added []string `json:"added,omitempty"`
 }
 
 // Implementation is what the adapter said of itself.
@@ -139,6 +141,8 @@ type Check struct {
 	// Reason explains any other outcome but a pass.
 	Reason   string  `json:"reason,omitempty"`
 	Timeline []Event `json:"timeline,omitempty"`
+	// Steps are what a Ginkgo suite shows as By.
+	Steps []string `json:"-"`
 	// Unmodelled are the calls that the fakes lack, for which the check was skipped.
 	Unmodelled []string `json:"unmodelled,omitempty"`
 	// Stderr is the end of the adapters' log, less what passing checks print too.

@@ -94,3 +94,15 @@ func owed(checks []spec.Check, h protocol.Handshake) map[string]map[string]int {
 	}
 	return counts
 }
+
+// addedAreas returns the areas that only a fork's checks have. No adapter has to
+// declare them, since a suite without those checks would refuse the name.
+func addedAreas(added []spec.Check) (areas []string) {
+	builtIn := spec.Catalogue()
+	for _, c := range added {
+		if !slices.Contains(areas, c.Area) && !slices.ContainsFunc(builtIn, func(b spec.Check) bool { return b.Area == c.Area }) {
+			areas = append(areas, c.Area)
+		}
+	}
+	return areas
+}

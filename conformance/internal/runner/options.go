@@ -39,6 +39,8 @@ type Options struct {
 
 	// Catalogue is every check that the suite has. The default is spec.Catalogue().
 	Catalogue []spec.Check
+	// Added are those of Catalogue that are a fork's own.
+	Added []spec.Check
 	// Edition overrides the handshake's. Revision leaves out the checks of later ones.
 	Edition  string
 	Revision int

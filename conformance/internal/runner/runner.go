@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +65,7 @@ func New(o Options) (*Run, error) {
 		Format: report.Format, Seed: o.Seed, Started: time.Now(),
 		Suite: report.Suite{
 			Software: report.Software{Name: "hermes-conformance", Version: o.Version},
-			Revision: spec.Revision,
+			Revision: spec.Revision, Added: IDs(o.Added),
 		},
 		Engine: report.Software{Name: o.Engine, Version: o.Version},
 		Selection: report.Selection{
@@ -176,6 +177,7 @@ func (r *Run) shakeHands(ctx context.Context) (found string, err error) {
 	if r.handshake, err = harness.Preflight(ctx, *config); err != nil {
 		return "", err
 	}
+	r.handshake.Areas = append(r.handshake.Areas, addedAreas(o.Added)...)
 	config.Features = declaredFeatures(r.handshake)
 	if err := r.plan(); err != nil {
 		return "", err
@@ -236,6 +238,7 @@ func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
 	done.ID, done.Contract, done.Area, done.Level = c.ID, c.Contract, c.Area, string(c.Level)
 	done.Statement, done.Since, done.Features = c.Statement, c.Since, Features(c)
 	done.Until, done.Successor = c.Until, c.Successor
+	done.Location, done.Steps = cmp.Or(done.Location, c.Location), result.Steps
 	done.Stderr = r.chatter.sift(done)
 	done.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	if r.options.Rerun != nil && done.Outcome != report.Pass && !done.Outcome.Skipped() {
@@ -244,33 +247,40 @@ func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
 	return r.baseline.Judge(done), nil
 }
 
-// All runs the planned checks in parallel. It tells progress of each result,
-// one at a time.
-func (r *Run) All(ctx context.Context, progress func(report.Check)) (*report.Report, error) {
-	results := make([]report.Check, len(r.Checks))
-	var telling sync.Mutex
+// Each runs checks in parallel. It hands each result to take, one at a time, until that fails.
+func (r *Run) Each(ctx context.Context, checks []spec.Check, take func(report.Check) error) error {
+	var taking sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(r.options.Jobs)
-	for _, i := range startOrder(r.Checks, r.options.Seed) {
+	for _, i := range startOrder(checks, r.options.Seed) {
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return errInterrupted
 			}
-			c, err := r.Check(ctx, r.Checks[i])
+			c, err := r.Check(ctx, checks[i])
 			if err != nil {
 				return err
 			}
-			telling.Lock()
-			defer telling.Unlock()
-			results[i] = c
-			progress(c)
-			if r.options.FailFast && r.Header.Status(c) != report.StatusPass {
-				return errFailFast
-			}
-			return nil
+			taking.Lock()
+			defer taking.Unlock()
+			return take(c)
 		})
 	}
-	if err := group.Wait(); err != nil && !errors.Is(err, errFailFast) {
+	return group.Wait()
+}
+
+// All runs the planned checks, and tells progress of each result.
+func (r *Run) All(ctx context.Context, progress func(report.Check)) (*report.Report, error) {
+	ids, results := IDs(r.Checks), make([]report.Check, len(r.Checks))
+	err := r.Each(ctx, r.Checks, func(c report.Check) error {
+		results[slices.Index(ids, c.ID)] = c
+		progress(c)
+		if r.options.FailFast && r.Header.Status(c) != report.StatusPass {
+			return errFailFast
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, errFailFast) {
 		return nil, err
 	}
 	done := r.Report(slices.DeleteFunc(results, func(c report.Check) bool { return c.ID == "" }))

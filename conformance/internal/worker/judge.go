@@ -18,7 +18,7 @@ import (
 // makes the spec's own verdict meaningless comes before it.
 func judge(ran types.SpecReport, h *harness.Harness) Result {
 	var broken, lacking error
-	for _, err := range h.Trouble() {
+	for _, err := range h.AdapterErrors() {
 		if _, fatal := errors.AsType[adapter.Fatal](err); fatal {
 			return Result{Fatal: h.Redact(err.Error())}
 		}
@@ -30,6 +30,7 @@ func judge(ran types.SpecReport, h *harness.Harness) Result {
 	}
 
 	var c report.Check
+	failure := failureOf(ran)
 	unmodelled := h.Unmodelled()
 	switch {
 	case broken != nil:
@@ -42,10 +43,11 @@ func judge(ran types.SpecReport, h *harness.Harness) Result {
 	case ran.State == types.SpecStatePassed:
 		return Result{Check: report.Check{Outcome: report.Pass, Stderr: h.Log()}}
 	case ran.State == types.SpecStateFailed:
-		c.Outcome = report.Fail
-		c.Expected, c.Got = spec.ParseFailure(ran.Failure.Message)
+		c.Outcome, c.Expected, c.Got = report.Fail, failure.Expected, failure.Got
+		c.Stage, c.BlockedBy, c.Location = report.Stage(failure.Stage), failure.BlockedBy, failure.Location
 	case ran.State == types.SpecStateTimedout:
 		c.Outcome, c.Expected, c.Got = report.Fail, "the check to end", fmt.Sprintf("still going after %.0f s", ran.RunTime.Seconds())
+		c.Stage = report.StageSetup
 	case ran.State == types.SpecStatePanicked:
 		c.Outcome, c.Reason = report.Error, "a fault of the suite or the engine: "+ran.Failure.ForwardedPanic
 	default:
@@ -53,7 +55,24 @@ func judge(ran types.SpecReport, h *harness.Harness) Result {
 	}
 	c.Expected, c.Got, c.Reason = h.Redact(c.Expected), h.Redact(c.Got), h.Redact(c.Reason)
 	if !c.Outcome.Skipped() {
-		c.Timeline, c.Stderr = h.Timeline(), h.Log()
+		c.Timeline, c.Stderr = h.Timeline(failure.At), h.Log()
 	}
 	return Result{Check: c}
+}
+
+// failureOf also serves a fork's check that calls ginkgo.Fail, and so leaves no Failure.
+func failureOf(ran types.SpecReport) spec.Failure {
+	for _, entry := range ran.ReportEntries {
+		if failure, ok := entry.GetRawValue().(spec.Failure); ok {
+			return failure
+		}
+	}
+	return spec.Failure{Stage: spec.StagePromise, Got: ran.Failure.Message}
+}
+
+func stepsOf(ran types.SpecReport, h *harness.Harness) (steps []string) {
+	for _, by := range ran.SpecEvents.WithType(types.SpecEventByStart) {
+		steps = append(steps, h.Redact(by.Message))
+	}
+	return steps
 }

@@ -46,25 +46,27 @@ type Job struct {
 // Result is the verdict. Its Check has only the fields that running can fill.
 type Result struct {
 	Check report.Check
+	// Steps are the texts of the spec's By calls.
+	Steps []string
 	// Fatal, if set, is why the whole run must stop.
 	Fatal string
 }
 
 // Main does the jobs on stdin and exits, if the process was started as a worker.
-// Otherwise it returns.
-func Main() {
+// Otherwise it returns. more are a fork's own contracts.
+func Main(more ...func(*spec.Suite)) {
 	if len(os.Args) != 2 || os.Args[1] != argument {
 		return
 	}
 	syscall.CloseOnExec(resultFD)
-	if err := serve(os.Stdin, os.NewFile(resultFD, "results")); err != nil {
+	if err := serve(spec.Catalogue(more...), os.Stdin, os.NewFile(resultFD, "results")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(report.StatusError)
 	}
 	os.Exit(0)
 }
 
-func serve(in io.Reader, out io.Writer) error {
+func serve(checks []spec.Check, in io.Reader, out io.Writer) error {
 	// The end of stdin means that the run is over or interrupted, or its process killed.
 	jobs, abandoned := make(chan Job), make(chan struct{})
 	go func() {
@@ -78,7 +80,6 @@ func serve(in io.Reader, out io.Writer) error {
 			jobs <- job
 		}
 	}()
-	checks := spec.Catalogue()
 	for job := range jobs {
 		result, err := work(job, checks, abandoned)
 		if err == nil {
@@ -112,6 +113,7 @@ func work(job Job, checks []spec.Check, abandoned <-chan struct{}) (Result, erro
 
 	h.Stop()
 	result := judge(ran, h)
+	result.Steps = stepsOf(ran, h)
 	if outcome := result.Check.Outcome; job.KeepDir != "" && outcome != report.Pass && !outcome.Skipped() {
 		if err := h.Keep(job.KeepDir); err != nil {
 			result.Check.Stderr += "\nkeeping the check's folder: " + err.Error()

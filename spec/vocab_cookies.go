@@ -28,16 +28,16 @@ func (c cookie) cleared() bool { return c.attributes["max-age"] == "0" }
 type jar map[string]cookie
 
 // cookies returns the cookies that a reply sets.
-func (r reply) cookies() jar {
+func (r Reply) cookies() jar {
 	set := r.allCookies()
 	maps.DeleteFunc(set, func(_ string, c cookie) bool { return c.cleared() })
 	return set
 }
 
 // allCookies also has those that it clears.
-func (r reply) allCookies() jar {
+func (r Reply) allCookies() jar {
 	all := jar{}
-	for _, line := range r.header.Values("Set-Cookie") {
+	for _, line := range r.Header.Values("Set-Cookie") {
 		parts := strings.Split(line, ";")
 		c := cookie{attributes: map[string]string{}}
 		c.name, c.value, _ = strings.Cut(parts[0], "=")
@@ -56,13 +56,13 @@ func (r reply) allCookies() jar {
 
 func (j jar) names() []string { return slices.Sorted(maps.Keys(j)) }
 
-func (j jar) header() headers {
+func (j jar) header() Headers {
 	var pairs []string
 	for _, name := range j.names() {
 		pairs = append(pairs, j[name].name+"="+j[name].value)
 	}
 	if len(pairs) == 0 {
-		return headers{}
+		return Headers{}
 	}
-	return headers{"Cookie": strings.Join(pairs, "; ")}
+	return Headers{"Cookie": strings.Join(pairs, "; ")}
 }

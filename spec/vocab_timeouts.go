@@ -16,8 +16,8 @@ const (
 // do. They are not scaled either: held too long, a call would run into the
 // implementation's own timeout.
 const (
-	rivalWait = 2 * time.Second
-	stageWait = 5 * time.Second
+	rivalWait   = 2 * time.Second
+	barrierWait = 5 * time.Second
 )
 
 // The suite's own waits, which Facts.TimeoutScale stretches. A passing check
@@ -33,6 +33,8 @@ const (
 	// localPoll those that the harness answers from memory.
 	enginePoll = 25 * time.Millisecond
 	localPoll  = 5 * time.Millisecond
+	// slowPoll paces those that cost a request to the agent.
+	slowPoll = 200 * time.Millisecond
 )
 
 // youngMargin keeps a young orphan young while a busy machine gets to it. An

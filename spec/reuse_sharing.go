@@ -1,0 +1,60 @@
+package spec
+
+import (
+	. "github.com/onsi/gomega"
+
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
+)
+
+// reuseSharingContracts say who shares a container within one process.
+func reuseSharingContracts(s *Suite) {
+	s.Contract("reuse.subagents", Core, test("test_subagent_task_id_collapses_to_default"),
+		"Subagents share their parent's container, that of the task default. A task of its own gets its own.").
+		Check(func(w *World) {
+			a := w.Agent()
+			parent := a.Sandbox("default")
+
+			Expect(a.subagent("child-1", "").open().Sandbox()).To(BeTheContainer(parent))
+			Expect(a.subagent("child-2", "").open().Sandbox()).To(BeTheContainer(parent))
+			Expect(a.Sandbox("child-3")).To(BeOtherThan(parent))
+		})
+
+	share := s.Contract("reuse.sessions-share", Core, manual(lifecycle),
+		"With container_persistent, all plain sessions use the container of the task default, whatever folder is attached to them.").
+		Needing(Needs{Feature: protocol.FeatureSessions})
+	share.Case("plain", func(w *World) { expectChatsShare(w, "", "") })
+	share.From("0.17.0").Case("attached-folder", func(w *World) { expectChatsShare(w, w.Folder("one"), w.Folder("two")) })
+
+	allTools := s.Contract("reuse.all-tools", Core, manual("Docker Backend"),
+		"The terminal tool and the file tool use one container, whichever comes first.").Needing(Needs{Tool: protocol.ToolFile})
+	for _, tools := range [][]string{{protocol.ToolTerminal, protocol.ToolFile}, {protocol.ToolFile, protocol.ToolTerminal}} {
+		allTools.Case(tools[0]+"-first", func(w *World) {
+			a := w.Agent()
+			sandbox := a.task(task).with(tools[0]).open().Sandbox()
+
+			Expect(a.task(task).with(tools[1]).open().Sandbox()).To(BeTheContainer(sandbox))
+			w.expectCreated(1)
+		})
+	}
+
+	// Opt-out mode takes the lookup away, which leaves the process's own bookkeeping.
+	onePerProcess := s.Contract("reuse.one-per-process", Core, observed,
+		"Parallel opens of one task in one process give one container.").Needing(Needs{Patience: rivalWait})
+	for _, mode := range modes() {
+		onePerProcess.Case(mode.name, func(w *World) {
+			a := w.Agent(mode.settings)
+
+			w.openAtOnce(a.task(task), a.task(task), a.task(task), a.task(task))
+
+			Expect(a.task(task).Sandbox()).To(BeTheContainer(w.expectCreated(1)[0]))
+		})
+	}
+}
+
+func expectChatsShare(w *World, folder, otherFolder string) {
+	a := w.Agent()
+	shared := a.chat("one").attaching(folder).open().Sandbox()
+
+	Expect(a.chat("two").attaching(otherFolder).open().Sandbox()).To(BeTheContainer(shared))
+	Expect(a.Sandbox("default")).To(BeTheContainer(shared))
+}
