@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/tools/imports"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 )
@@ -23,104 +26,119 @@ const (
 	cleanupTime = time.Minute
 )
 
-// GoBuilder builds adapters with the go command, and judges them with the suite's
-// own command. It must be closed.
-type GoBuilder struct{ root, dir, suite string }
+// Binaries are the suite and the adapters, built from the module that the
+// working directory is in.
+type Binaries struct {
+	root, dir string
+	// original is impl/ as it is on disk.
+	original Source
+}
 
-// NewGoBuilder builds the suite of the module that the working directory is in.
-func NewGoBuilder(ctx context.Context) (*GoBuilder, error) {
+// NewBinaries puts what it builds in dir.
+func NewBinaries(ctx context.Context, dir string) (*Binaries, error) {
 	root, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module).Output()
 	if err != nil {
-		return nil, fmt.Errorf("finding the source of %s, where this command has to run: %b", module, err)
+		return nil, fmt.Errorf("finding the source of %s, where this command has to run: %w", module, err)
 	}
-	dir, err := os.MkdirTemp("", "hermes-mutants-")
-	if err != nil {
-		return nil, err
-	}
-	b := &GoBuilder{root: strings.TrimSpace(string(root)), dir: dir, suite: filepath.Join(dir, "hermes-conformance")}
-	if err := b.goBuild(ctx, suiteMain, b.suite); err != nil {
-		b.Close()
-		return nil, fmt.Errorf("building the suite: %b", err)
-	}
-	return b, nil
+	b := &Binaries{root: strings.TrimSpace(string(root)), dir: dir}
+	b.original, err = ReadSource(os.DirFS(filepath.Join(b.root, "impl")))
+	return b, err
 }
 
-// Close removes all that was built.
-func (b *GoBuilder) Close() { _ = os.RemoveAll(b.dir) }
-
-// Build makes the program's adapter.
-func (b *GoBuilder) Build(ctx context.Context, p Program) (Adapter, error) {
-	texts, err := p.Apply(os.DirFS(filepath.Join(b.root, "impl")))
-	if err != nil {
-		return nil, fmt.Errorf("it no longer applies: %b", err)
+// Adapter returns the command that starts a program, once it is built.
+func (b *Binaries) Adapter(p Program) []string {
+	if p.Main != "" {
+		return []string{filepath.Join(b.dir, p.Name)}
 	}
-	dir, err := os.MkdirTemp(b.dir, "")
-	if err != nil {
-		return nil, err
-	}
-	overlay, err := b.writeOverlay(dir, texts)
-	if err != nil {
-		return nil, err
-	}
-	main, command := p.Main, []string{filepath.Join(dir, "adapter")}
-	if main == "" {
-		main, command = referenceMain, append(command, "adapter")
-	}
-	// Compiling takes most of a run's time, and far less of it without optimization.
-	if err := b.goBuild(ctx, main, command[0], "-overlay", overlay, "-gcflags", module+"/impl/...=-N -l -dwarf=false"); err != nil {
-		return nil, fmt.Errorf("it does not build: %b", err)
-	}
-	return builtAdapter{b.suite, dir, command}, nil
+	return []string{filepath.Join(b.dir, p.Name), "adapter"}
 }
 
-func (b *GoBuilder) writeOverlay(dir string, texts map[string]string) (string, error) {
-	replace := map[string]string{}
-	for name, text := range texts {
-		edited := filepath.Join(dir, strings.ReplaceAll(name, "/", "-"))
-		if err := os.WriteFile(edited, []byte(text), 0o600); err != nil {
-			return "", err
+// BuildAdapters builds the base and, on top of it, the programs. Most become
+// other names of the base's binary: see [weave].
+func (b *Binaries) BuildAdapters(ctx context.Context, base Program, programs []Program) error {
+	source, err := b.original.With(base.Edits)
+	if err != nil {
+		return fmt.Errorf("%s no longer applies: %w", base.Name, err)
+	}
+	together, apart := newWeave(source), map[string]Source{}
+	var errs []error
+	for _, p := range programs {
+		if edited, err := source.With(p.Edits); err != nil {
+			errs = append(errs, fmt.Errorf("%s no longer applies: %w", p.Name, err))
+		} else if p.Main != "" || !together.add(p.Name, edited) {
+			apart[p.Name] = edited
 		}
-		replace[filepath.Join(b.root, "impl", name)] = edited
 	}
-	overlay, err := json.Marshal(map[string]any{"Replace": replace})
-	if err != nil {
-		return "", err
+	if err := errors.Join(append(errs, b.build(ctx, base.Name, referenceMain, together.source()))...); err != nil {
+		return err
 	}
-	file := filepath.Join(dir, "overlay.json")
-	return file, os.WriteFile(file, overlay, 0o600)
+	for _, p := range programs {
+		if edited, ok := apart[p.Name]; ok {
+			errs = append(errs, b.build(ctx, p.Name, cmp.Or(p.Main, referenceMain), edited))
+		} else {
+			errs = append(errs, os.Link(b.Adapter(base)[0], b.Adapter(p)[0]))
+		}
+	}
+	return errors.Join(errs...)
 }
 
-func (b *GoBuilder) goBuild(ctx context.Context, main, output string, flags ...string) error {
-	args := append([]string{"build", "-buildvcs=false", "-ldflags", "-s -b", "-o", output}, flags...)
-	build := exec.CommandContext(ctx, "go", append(args, "./"+main)...)
-	build.Dir, build.Env = b.root, append(os.Environ(), "CGO_ENABLED=0")
+// BuildSuite builds the command that judges the adapters.
+func (b *Binaries) BuildSuite(ctx context.Context) error {
+	return b.build(ctx, filepath.Base(suiteMain), suiteMain, nil)
+}
+
+func (b *Binaries) build(ctx context.Context, name, main string, source Source) error {
+	overlay, err := b.writeOverlay(source)
+	if err != nil {
+		return fmt.Errorf("building %s: %w", name, err)
+	}
+	build := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags", "-s -w", "-overlay", overlay,
+		// Compiling takes far less time without optimization. -e lists every error.
+		"-gcflags", module+"/impl/...=-N -l -e -dwarf=false", "-o", filepath.Join(b.dir, name), "./"+main)
+	build.Dir = b.root
 	if said, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("%b: %s", err, strings.TrimSpace(string(said)))
+		return fmt.Errorf("building %s: %w\n%s", name, err, strings.TrimSpace(string(said)))
 	}
 	return nil
 }
 
-type builtAdapter struct {
-	suite, dir string
-	command    []string
+// writeOverlay also mends the imports of what has changed.
+func (b *Binaries) writeOverlay(source Source) (string, error) {
+	replace := map[string]string{}
+	for name, text := range source {
+		if text == b.original[name] {
+			continue
+		}
+		onDisk, data := filepath.Join(b.root, "impl", name), []byte(text)
+		var err error
+		if isGo(name) {
+			data, err = imports.Process(onDisk, data, nil)
+		}
+		replace[onDisk] = filepath.Join(b.dir, "edited."+strings.ReplaceAll(name, "/", "."))
+		if err := errors.Join(err, os.WriteFile(replace[onDisk], data, 0o600)); err != nil {
+			return "", err
+		}
+	}
+	overlay, err := json.Marshal(map[string]any{"Replace": replace})
+	file := filepath.Join(b.dir, "overlay.json")
+	return file, errors.Join(err, os.WriteFile(file, overlay, 0o600))
 }
 
-func (a builtAdapter) Run(ctx context.Context, engine string, jobs int, only []string) ([]report.Check, error) {
-	file := filepath.Join(a.dir, "report.json")
+// Judge runs the suite on a program.
+func (b *Binaries) Judge(ctx context.Context, p Program, r Run) ([]report.Check, error) {
+	file := filepath.Join(b.dir, p.Name+".json")
 	defer os.Remove(file)
-	args := []string{"run", "--engine", engine, "--jobs", strconv.Itoa(jobs), "--json", file}
-	for _, name := range only {
-		args = append(args, "--only", name)
+	args := []string{"run", "--engine", r.Engine, "--edition", r.Edition, "--jobs", strconv.Itoa(r.Jobs), "--json", file}
+	for _, id := range r.Checks {
+		args = append(args, "--only", id)
 	}
-	run := exec.CommandContext(ctx, a.suite, append(append(args, "--"), a.command...)...)
+	run := exec.CommandContext(ctx, filepath.Join(b.dir, filepath.Base(suiteMain)), append(append(args, "--"), b.Adapter(p)...)...)
 	run.Cancel, run.WaitDelay = func() error { return run.Process.Signal(os.Interrupt) }, cleanupTime
 	// A failed check is a result here, so the report counts and the status does not.
 	said, runErr := run.CombinedOutput()
 	result, err := report.Read(file)
 	if err != nil {
-		return nil, fmt.Errorf("the run on the %s engine gave no report (%b): %s", engine, cmp.Or(runErr, err), strings.TrimSpace(string(said)))
+		return nil, fmt.Errorf("the run on the %s engine gave no report (%w): %s", r.Engine, cmp.Or(runErr, err), strings.TrimSpace(string(said)))
 	}
 	return result.Checks, nil
 }
-
-func (a builtAdapter) Remove() { _ = os.RemoveAll(a.dir) }

@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -21,10 +23,10 @@ import (
 //go:embed catalogue
 var builtIn embed.FS
 
-// Program is an adapter to build. The zero value is the reference.
+// Program is an adapter to build.
 type Program struct {
 	Name string
-	// Main is the folder of another adapter, from the root of the module.
+	// Main is the folder of another adapter than the reference, from the root of the module.
 	Main  string
 	Edits []Edit
 }
@@ -35,12 +37,19 @@ type Mutant struct {
 	Bug     string
 	// Historic marks a kind of bug that Hermes Agent has had.
 	Historic bool
-	// CaughtBy names checks, which must each fail, and contracts, of which some
-	// check must.
+	// CaughtBy has globs for the checks that must each find their promise broken.
 	CaughtBy []string `yaml:"caught-by"`
+	// HoldsUp has globs for checks that the bug leaves nothing to judge. They
+	// must fail at their setup or control, and not pass.
+	HoldsUp []string `yaml:"holds-up"`
+	// Spares has globs for neighbours, which must pass unless named above.
+	Spares []string
 	// Docker is set when only a real daemon shows the bug, although the checks
 	// run on the fake too.
 	Docker bool
+	// Each makes an entry a family: one mutant for each row, with the row's
+	// values in place of <name>.
+	Each []map[string]string
 }
 
 // Variant is a sound implementation that differs from the reference.
@@ -49,6 +58,8 @@ type Variant struct {
 	Difference string
 	// Areas are those that the difference can touch.
 	Areas []string
+	// Edition is the one that it follows. The default is the newest.
+	Edition string
 	// Docker is set when the checks that the fake can run are to be repeated on
 	// a real daemon.
 	Docker bool
@@ -56,19 +67,28 @@ type Variant struct {
 
 // Catalogue is what there is to prove.
 type Catalogue struct {
+	// Base is what every mutant and variant starts from: the reference, with
+	// whatever it needs for every check to apply to it.
+	Base     Program
 	Mutants  []Mutant
 	Variants []Variant
+
+	checks []spec.Check
 }
 
 // Load returns the catalogue that is built in.
-func Load() (Catalogue, error) { return Read(builtIn) }
+func Load() (Catalogue, error) { return Read(builtIn, spec.Catalogue()) }
 
-// Read reads catalogue/mutants/*.yaml and catalogue/variants.yaml.
-func Read(files fs.FS) (Catalogue, error) {
-	mutants, mutantsErr := readLists[Mutant](files, "catalogue/mutants/*.yaml")
+// Read reads base.yaml, mutants/*.yaml and variants.yaml in the folder catalogue.
+func Read(files fs.FS, checks []spec.Check) (Catalogue, error) {
+	base, baseErr := readLists[Edit](files, "catalogue/base.yaml")
+	families, mutantsErr := readLists[Mutant](files, "catalogue/mutants/*.yaml")
 	variants, variantsErr := readLists[Variant](files, "catalogue/variants.yaml")
-	c := Catalogue{mutants, variants}
-	return c, errors.Join(mutantsErr, variantsErr, c.validate())
+	c := Catalogue{Base: Program{Name: "reference", Edits: base}, Variants: variants, checks: checks}
+	for _, family := range families {
+		c.Mutants = append(c.Mutants, family.members()...)
+	}
+	return c, errors.Join(baseErr, mutantsErr, variantsErr, c.validate())
 }
 
 func readLists[T any](files fs.FS, glob string) ([]T, error) {
@@ -93,6 +113,36 @@ func readLists[T any](files fs.FS, glob string) ([]T, error) {
 	return all, nil
 }
 
+// globs name every check that is run on the mutant.
+func (m Mutant) globs() []string { return slices.Concat(m.CaughtBy, m.HoldsUp, m.Spares) }
+
+func (m Mutant) members() []Mutant {
+	if m.Each == nil {
+		return []Mutant{m}
+	}
+	var members []Mutant
+	for _, row := range m.Each {
+		var pairs []string
+		for name, value := range row {
+			pairs = append(pairs, "<"+name+">", value)
+		}
+		fill := strings.NewReplacer(pairs...).Replace
+		// A row's value may hold several globs.
+		globs := func(list []string) []string { return strings.Fields(fill(strings.Join(list, " "))) }
+		member := m
+		member.Name, member.Bug, member.Each, member.Edits = fill(m.Name), fill(m.Bug), nil, nil
+		member.CaughtBy, member.HoldsUp, member.Spares = globs(m.CaughtBy), globs(m.HoldsUp), globs(m.Spares)
+		for _, e := range m.Edits {
+			member.Edits = append(member.Edits, Edit{fill(e.In), fill(e.Old), fill(e.New)})
+		}
+		members = append(members, member)
+	}
+	return members
+}
+
+// plainName suits a file, as which a program is started.
+var plainName = regexp.MustCompile(`^[\w-]+$`)
+
 func (c Catalogue) validate() error {
 	var errs []error
 	require := func(holds bool, p Program, complaint string) {
@@ -100,44 +150,50 @@ func (c Catalogue) validate() error {
 			errs = append(errs, fmt.Errorf("%q %s", p.Name, complaint))
 		}
 	}
-	taken := map[string]bool{"": true}
-	distinct := func(p Program) {
-		require(!taken[p.Name], p, "needs a name of its own")
+	taken := map[string]bool{c.Base.Name: true}
+	common := func(p Program, globs []string) {
+		require(!taken[p.Name] && plainName.MatchString(p.Name), p, "needs a name of its own, of letters, digits, _ and -")
 		require(len(p.Edits) > 0 || p.Main != "", p, "has no edits")
 		taken[p.Name] = true
-	}
-	checks, areas := spec.Checks(), spec.Areas()
-	for _, m := range c.Mutants {
-		distinct(m.Program)
-		require(m.Bug != "" && len(m.CaughtBy) > 0, m.Program, "needs a bug and a caught-by")
-		for _, name := range m.CaughtBy {
-			require(len(named(checks, name)) > 0, m.Program, "names "+name+", which is no check or contract")
+		for _, glob := range globs {
+			require(len(named(c.checks, glob)) > 0, p, "names "+glob+", which is no check, contract or area")
 		}
+	}
+	for _, m := range c.Mutants {
+		common(m.Program, m.globs())
+		require(m.Bug != "" && len(m.CaughtBy) > 0, m.Program, "needs a bug and a caught-by")
 	}
 	for _, v := range c.Variants {
-		distinct(v.Program)
+		common(v.Program, v.Areas)
 		require(v.Difference != "" && len(v.Areas) > 0, v.Program, "needs a difference and areas")
-		for _, area := range v.Areas {
-			require(slices.Contains(areas, area), v.Program, "names "+area+", which is no area")
-		}
+		require(v.Edition == "" || slices.Contains(spec.Editions(), v.Edition), v.Program, "names an unknown edition")
 	}
 	return errors.Join(errs...)
 }
 
-// named returns the checks whose id or contract is among the names.
-func named(checks []spec.Check, names ...string) []spec.Check {
-	return slices.DeleteFunc(slices.Clone(checks), func(c spec.Check) bool {
-		return !slices.Contains(names, c.ID) && !slices.Contains(names, c.Contract)
-	})
+func anyMatches(globs []string, c spec.Check) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return runner.Matches(glob, c) })
+}
+
+// named returns the checks whose id, contract or area a glob matches.
+func named(checks []spec.Check, globs ...string) []spec.Check {
+	return slices.DeleteFunc(slices.Clone(checks), func(c spec.Check) bool { return !anyMatches(globs, c) })
+}
+
+// Unnamed returns the ids of the checks that no mutant names.
+func (c Catalogue) Unnamed() []string {
+	var globs []string
+	for _, m := range c.Mutants {
+		globs = append(globs, m.CaughtBy...)
+	}
+	return runner.IDs(slices.DeleteFunc(slices.Clone(c.checks), func(check spec.Check) bool { return anyMatches(globs, check) }))
 }
 
 // SelectMutants returns the mutants for which a glob matches the name, or the
 // id, contract or area of a check that must catch it. No globs means all.
 func (c Catalogue) SelectMutants(globs []string) ([]Mutant, error) {
-	checks := spec.Checks()
 	return choose(c.Mutants, globs, func(glob string, m Mutant) bool {
-		return matches(glob, m.Name) ||
-			slices.ContainsFunc(named(checks, m.CaughtBy...), func(c spec.Check) bool { return runner.Matches(glob, c) })
+		return matches(glob, m.Name) || len(named(named(c.checks, glob), m.CaughtBy...)) > 0
 	})
 }
 

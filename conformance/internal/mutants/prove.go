@@ -1,12 +1,12 @@
 package mutants
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -19,49 +19,51 @@ import (
 // ErrUnproven says that the proof ran to its end, and printed why it failed.
 var ErrUnproven = errors.New("the proof failed")
 
-// Builder makes adapters, as a [GoBuilder] does.
-type Builder interface {
-	Build(context.Context, Program) (Adapter, error)
-}
-
-// Adapter is a program that is ready to be judged.
-type Adapter interface {
-	// Run returns the results of the named checks, contracts or areas.
-	Run(ctx context.Context, engine string, jobs int, only []string) ([]report.Check, error)
-	Remove()
+// Run is one run of the suite.
+type Run struct {
+	Engine, Edition string
+	Checks          []string
+	Jobs            int
 }
 
 // Prover runs the two proofs, and prints them.
 type Prover struct {
-	Builder Builder
-	// Jobs is the number of mutants, or of one program's checks, that run at once.
+	Catalogue Catalogue
+	// Judge runs the suite on a program, as [Binaries.Judge] does.
+	Judge func(context.Context, Program, Run) ([]report.Check, error)
+	// Jobs is the number of checks that run at once.
 	Jobs int
 	Out  io.Writer
 }
 
-// Mutants proves that the reference passes the named checks, that each mutant
-// fails those that it names, and that each of the contracts catches a mutant.
-func (p Prover) Mutants(ctx context.Context, mutants []Mutant, contracts []string) error {
-	checks := spec.Checks()
-	if err := p.control(ctx, checks, mutants); err != nil {
-		return fmt.Errorf("the unmutated reference: %w", err)
+// Mutants proves that the reference passes the named checks, and that each
+// mutant fails those that must catch it and passes those that it spares. If
+// these are all the mutants, it also proves that every check catches one.
+func (p Prover) Mutants(ctx context.Context, mutants []Mutant) error {
+	unfit, err := p.control(ctx, mutants)
+	if err != nil {
+		return err
 	}
 	verdicts := make([]verdict, len(mutants))
 	var printing sync.Mutex
-	for _, onDocker := range []bool{false, true} {
+	for _, engine := range []string{runner.Fake, runner.Docker} {
 		var group errgroup.Group
-		group.SetLimit(p.jobs(onDocker))
+		group.SetLimit(p.jobs(engine))
 		for i, m := range mutants {
-			own := planOf(checks, m)
-			if len(own[runner.Docker]) > 0 != onDocker {
+			runs := p.plan(m)
+			if slices.ContainsFunc(runs, func(r Run) bool { return r.Engine == runner.Docker }) != (engine == runner.Docker) {
 				continue
 			}
 			group.Go(func() error {
-				results, err := p.try(ctx, m.Program, own)
+				var results []report.Check
+				err := spoiled(runs, unfit)
+				if err == nil {
+					results, err = p.try(ctx, m.Program, runs, len(mutants))
+				}
 				if ctx.Err() != nil {
 					return context.Cause(ctx)
 				}
-				verdicts[i] = judgeMutant(m, results, err)
+				verdicts[i] = judgeMutant(m, p.Catalogue.checks, results, err)
 				printing.Lock()
 				defer printing.Unlock()
 				verdicts[i].print(p.Out)
@@ -72,62 +74,74 @@ func (p Prover) Mutants(ctx context.Context, mutants []Mutant, contracts []strin
 			return err
 		}
 	}
-	return conclude(p.Out, verdicts, contracts)
+	var required []string
+	if len(mutants) == len(p.Catalogue.Mutants) {
+		required = runner.IDs(p.Catalogue.checks)
+	}
+	return conclude(p.Out, verdicts, required)
 }
 
 // jobs spares a real daemon. An overloaded one fails checks by itself, which
 // would pass for a catch.
-func (p Prover) jobs(onDocker bool) int {
-	if onDocker {
+func (p Prover) jobs(engine string) int {
+	if engine == runner.Docker {
 		return (p.Jobs + 1) / 2
 	}
 	return p.Jobs
 }
 
-// control makes sure that a failure will be the mutant's doing.
-func (p Prover) control(ctx context.Context, checks []spec.Check, mutants []Mutant) error {
-	results, err := p.try(ctx, Program{}, planOf(checks, mutants...))
+// control returns the named checks that the reference does not pass by itself.
+func (p Prover) control(ctx context.Context, mutants []Mutant) ([]report.Check, error) {
+	results, err := p.try(ctx, p.Catalogue.Base, p.plan(mutants...), 1)
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("the unmutated reference: %w", err)
 	}
-	if others := except(results, report.Pass); len(others) > 0 {
-		return fmt.Errorf("it does not pass these checks:\n  %s", strings.Join(describeAll(others), "\n  "))
+	unfit := except(results, report.Pass)
+	fmt.Fprintf(p.Out, "The unmutated reference passes %d of the %d named checks.\n\n", len(results)-len(unfit), len(results))
+	return unfit, nil
+}
+
+// spoiled makes sure that a failure in these runs will be the mutant's doing.
+func spoiled(runs []Run, unfit []report.Check) error {
+	for _, c := range unfit {
+		if slices.ContainsFunc(runs, func(r Run) bool { return slices.Contains(r.Checks, c.ID) }) {
+			return errors.New("even without it, " + describe(c))
+		}
 	}
-	fmt.Fprintf(p.Out, "The unmutated reference passes the %d named checks.\n\n", len(results))
 	return nil
 }
 
-// plan holds the checks to run, by engine.
-type plan map[string][]string
-
-func planOf(checks []spec.Check, mutants ...Mutant) plan {
-	p := plan{}
+// plan gives each named check the newest edition that has it, and the fake engine where that will do.
+func (p Prover) plan(mutants ...Mutant) (runs []Run) {
 	for _, m := range mutants {
-		for _, c := range named(checks, m.CaughtBy...) {
-			engine := runner.Fake
+		for _, c := range named(p.Catalogue.checks, m.globs()...) {
+			engine, edition := runner.Fake, newestEdition(c.In)
 			if m.Docker || c.Needs.Shell {
 				engine = runner.Docker
 			}
-			if !slices.Contains(p[engine], c.ID) {
-				p[engine] = append(p[engine], c.ID)
+			i := slices.IndexFunc(runs, func(r Run) bool { return r.Engine == engine && r.Edition == edition })
+			if i < 0 {
+				i, runs = len(runs), append(runs, Run{Engine: engine, Edition: edition})
+			}
+			if !slices.Contains(runs[i].Checks, c.ID) {
+				runs[i].Checks = append(runs[i].Checks, c.ID)
 			}
 		}
 	}
-	return p
+	return runs
 }
 
-func (p Prover) try(ctx context.Context, program Program, checks plan) ([]report.Check, error) {
-	adapter, err := p.Builder.Build(ctx, program)
-	if err != nil {
-		return nil, err
-	}
-	defer adapter.Remove()
-	var all []report.Check
-	for _, engine := range []string{runner.Fake, runner.Docker} {
-		if len(checks[engine]) == 0 {
-			continue
-		}
-		results, err := adapter.Run(ctx, engine, p.jobs(engine == runner.Docker), checks[engine])
+func newestEdition(suits func(edition string) bool) string {
+	editions := spec.Editions()
+	slices.Reverse(editions)
+	return editions[slices.IndexFunc(editions, suits)]
+}
+
+// try shares the jobs among as many programs as are being tried.
+func (p Prover) try(ctx context.Context, program Program, runs []Run, among int) (all []report.Check, err error) {
+	for _, r := range runs {
+		r.Jobs = max(1, p.jobs(r.Engine)/among)
+		results, err := p.Judge(ctx, program, r)
 		if err != nil {
 			return nil, err
 		}
@@ -153,33 +167,19 @@ func (p Prover) Variants(ctx context.Context, variants []Variant) error {
 
 // tryVariant leaves to a real daemon whatever the fake could not judge.
 func (p Prover) tryVariant(ctx context.Context, v Variant) (onFake, onDocker []report.Check, err error) {
-	adapter, err := p.Builder.Build(ctx, v.Program)
-	if err != nil {
+	edition := cmp.Or(v.Edition, newestEdition(func(string) bool { return true }))
+	checks := slices.DeleteFunc(named(p.Catalogue.checks, v.Areas...), func(c spec.Check) bool { return !c.In(edition) })
+	if onFake, err = p.try(ctx, v.Program, []Run{{Engine: runner.Fake, Edition: edition, Checks: runner.IDs(checks)}}, 1); err != nil {
 		return nil, nil, err
 	}
-	defer adapter.Remove()
-	if onFake, err = adapter.Run(ctx, runner.Fake, p.Jobs, v.Areas); err != nil {
-		return nil, nil, err
-	}
-	var again []string
+	again := Run{Engine: runner.Docker, Edition: edition}
 	for _, c := range onFake {
 		if v.Docker || c.Outcome == report.NeedsDocker {
-			again = append(again, c.ID)
+			again.Checks = append(again.Checks, c.ID)
 		}
 	}
-	if len(again) > 0 {
-		onDocker, err = adapter.Run(ctx, runner.Docker, p.jobs(true), again)
+	if len(again.Checks) > 0 {
+		onDocker, err = p.try(ctx, v.Program, []Run{again}, 1)
 	}
 	return except(onFake, report.NeedsDocker), onDocker, err
-}
-
-// Contracts returns the id of every contract, in the order of the suite.
-func Contracts() []string {
-	var ids []string
-	for _, c := range spec.Checks() {
-		if !slices.Contains(ids, c.Contract) {
-			ids = append(ids, c.Contract)
-		}
-	}
-	return ids
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"testing/fstest"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -15,112 +16,117 @@ import (
 )
 
 // outcomes is an adapter's results by "ENGINE CHECK". Any other check passes if
-// the engine can run it.
+// the engine can run it. A failure is one of the promise.
 type outcomes map[string]report.Outcome
 
 // absent leaves a check out of the results, and crash leaves no results at all.
-const absent, crash report.Outcome = "absent", "crash"
+// The other two are failures at those stages.
+const absent, crash, setup, control report.Outcome = "absent", "crash", "setup", "control"
 
-func (o outcomes) Run(_ context.Context, engine string, _ int, only []string) ([]report.Check, error) {
-	checks, err := runner.Select(runner.Options{Only: only})
-	var results []report.Check
-	for _, c := range checks {
-		outcome, scripted := o[engine+" "+c.ID]
-		switch {
-		case outcome == absent:
-			continue
-		case outcome == crash:
-			return nil, errors.New("no report")
-		case !scripted && c.Needs.Shell && engine == runner.Fake:
-			outcome = report.NeedsDocker
-		case !scripted:
-			outcome = report.Pass
-		}
-		results = append(results, report.Check{ID: c.ID, Contract: c.Contract, Area: c.Area, Outcome: outcome, Expected: "this", Got: "that"})
-	}
-	return results, err
-}
-
-func (outcomes) Remove() {}
-
-// programs builds the adapters that it has. The reference is "".
+// programs has the outcomes of the adapters by name. The reference is "".
 type programs map[string]outcomes
 
-func (p programs) Build(_ context.Context, program mutants.Program) (mutants.Adapter, error) {
-	if adapter, ok := p[program.Name]; ok {
-		return adapter, nil
+func (p programs) judge(_ context.Context, program mutants.Program, r mutants.Run) ([]report.Check, error) {
+	checks, err := runner.Select(runner.Options{Only: r.Checks, Edition: r.Edition})
+	var results []report.Check
+	for _, c := range checks {
+		result := report.Check{ID: c.ID, Area: c.Area, Outcome: p[program.Name][r.Engine+" "+c.ID], Expected: "this", Got: "that"}
+		switch result.Outcome {
+		case absent:
+			continue
+		case crash:
+			return nil, errors.New("no report")
+		case setup, control:
+			result.Outcome, result.Stage = report.Fail, report.Stage(result.Outcome)
+		case report.Fail:
+			result.Stage = report.StagePromise
+		case "":
+			if result.Outcome = report.Pass; c.Needs.Shell && r.Engine == runner.Fake {
+				result.Outcome = report.NeedsDocker
+			}
+		}
+		results = append(results, result)
 	}
-	return nil, errors.New("it does not build")
+	return results, err
 }
 
 var _ = Describe("The proof", func() {
 	var out *strings.Builder
 	BeforeEach(func() { out = new(strings.Builder) })
-	prover := func(p programs) mutants.Prover { return mutants.Prover{Builder: p, Jobs: 2, Out: out} }
+	// prover has a catalogue of these checks, and of a mutant "bug" with these fields.
+	prover := func(p programs, checks, fields string) mutants.Prover {
+		chosen, err := runner.Select(runner.Options{Only: strings.Fields(checks)})
+		Expect(err).NotTo(HaveOccurred())
+		text := "[{name: bug, bug: It is wrong., edits: [{}], " + fields + "}]"
+		catalogue, err := mutants.Read(fstest.MapFS{"catalogue/mutants/a.yaml": {Data: []byte(text)}}, chosen)
+		Expect(err).NotTo(HaveOccurred())
+		catalogue.Base.Name = ""
+		return mutants.Prover{Catalogue: catalogue, Judge: p.judge, Jobs: 2, Out: out}
+	}
 
 	Context("of mutants", func() {
-		bug := func(caughtBy ...string) []mutants.Mutant {
-			return []mutants.Mutant{{Program: mutants.Program{Name: "bug"}, Bug: "It is wrong.", CaughtBy: caughtBy}}
+		prove := func(ctx context.Context, o outcomes, checks, fields string) error {
+			p := prover(programs{"bug": o}, checks, fields)
+			return p.Mutants(ctx, p.Catalogue.Mutants)
 		}
 
-		It("holds when each name has a failure, on the engine that it needs", func(ctx context.Context) {
-			p := prover(programs{"": {}, "bug": {"fake label.truncate.fits": report.Fail, "docker exec.timeout": report.Fail}})
+		It("holds when each check fails, on the engine that it needs and in an edition that has it", func(ctx context.Context) {
+			failing := outcomes{"fake dashboard.page-redirect": report.Fail, "fake session.lifetime.exit": report.Fail, "docker exec.timeout": report.Fail}
 
-			Expect(p.Mutants(ctx, bug("label.truncate", "exec.timeout"), []string{"label.truncate"})).To(Succeed())
+			Expect(prove(ctx, failing, "dashboard.page-redirect session.lifetime.exit exec.timeout", "caught-by: ['*']")).To(Succeed())
 			Expect(out.String()).To(And(
-				ContainSubstring("label.truncate.fits: fail: expected this; got that"),
-				MatchRegexp(`(?m)^label.truncate +bug\nexec.timeout +bug$`),
-				HaveSuffix("PASS: 2 contracts catch all 1 mutants\n")))
+				ContainSubstring("exec.timeout: fail: promise: expected this; got that"),
+				HaveSuffix("PASS: 3 checks catch all 1 mutants\n")))
 		})
 
 		It("uses a real daemon for a mutant that asks for one", func(ctx context.Context) {
-			m := bug("label.marker")
-			m[0].Docker = true
-			Expect(prover(programs{"": {}, "bug": {"docker label.marker": report.Fail}}).Mutants(ctx, m, nil)).To(Succeed())
+			Expect(prove(ctx, outcomes{"docker label.marker": report.Fail}, "label.marker", "caught-by: [label], docker: true")).To(Succeed())
 		})
 
-		for _, outcome := range append(slices.DeleteFunc(report.Outcomes(), func(o report.Outcome) bool { return o == report.Fail }), absent) {
+		for _, outcome := range append(slices.DeleteFunc(report.Outcomes(), func(o report.Outcome) bool { return o == report.Fail }), absent, setup, control) {
 			It("takes "+string(outcome)+" for no catch, even beside one", func(ctx context.Context) {
-				p := prover(programs{"": {}, "bug": {"fake label.marker": outcome, "fake reaper.floor": report.Fail}})
+				o := outcomes{"fake label.empty.null": outcome, "fake label.empty.empty": report.Fail}
 
-				Expect(p.Mutants(ctx, bug("reaper.floor", "label.marker"), nil)).To(MatchError(mutants.ErrUnproven))
-				Expect(out.String()).To(HaveSuffix("FAIL: bug: survived\n"))
+				Expect(prove(ctx, o, "label.empty", "caught-by: [label.empty]")).To(MatchError(mutants.ErrUnproven))
+				Expect(out.String()).To(HaveSuffix("\n\nFAIL: bug: survived\nFAIL: no mutant fails label.empty.null\n"))
 			})
 		}
 
-		It("fails on a contract that catches none", func(ctx context.Context) {
-			p := prover(programs{"": {}, "bug": {"fake label.marker": report.Fail}})
-
-			Expect(p.Mutants(ctx, bug("label.marker"), []string{"label.marker", "reaper.floor"})).To(MatchError(mutants.ErrUnproven))
-			Expect(out.String()).To(HaveSuffix("\n\nFAIL: reaper.floor catches no mutant\n"))
-		})
-
-		DescribeTable("fails on a mutant", func(ctx context.Context, p programs, cause string) {
-			Expect(prover(p).Mutants(ctx, bug("label.marker"), nil)).To(MatchError(mutants.ErrUnproven))
-			Expect(out.String()).To(And(ContainSubstring(cause), HaveSuffix("FAIL: bug: broken\n")))
+		DescribeTable("fails", func(ctx context.Context, o outcomes, fields, ending string) {
+			Expect(prove(ctx, o, "label.marker reaper.floor", fields)).To(MatchError(mutants.ErrUnproven))
+			Expect(out.String()).To(ContainSubstring(ending))
 		},
-			Entry("that does not build", programs{"": {}}, "it does not build"),
-			Entry("whose run gives no report", programs{"": {}, "bug": {"fake label.marker": crash}}, "no report"),
+			Entry("on a check that no mutant names", outcomes{"fake label.marker": report.Fail},
+				"caught-by: [label]", "\n\nFAIL: no mutant fails reaper.floor\n"),
+			Entry("on a neighbour that fails too", outcomes{"fake label.marker": report.Fail, "fake reaper.floor": report.Fail},
+				"caught-by: [label], spares: ['*']", "FAIL: bug: spread\n"),
+			Entry("on a check that passes with nothing to judge", outcomes{"fake label.marker": report.Fail},
+				"caught-by: [label], holds-up: [reaper]", "FAIL: bug: misjudged\n"),
+			Entry("on one that blames its promise", outcomes{"fake label.marker": report.Fail, "fake reaper.floor": report.Fail},
+				"caught-by: [label], holds-up: [reaper]", "FAIL: bug: misjudged\n"),
+			Entry("on one that is only ever held up", outcomes{"fake label.marker": report.Fail, "fake reaper.floor": control},
+				"caught-by: [label], holds-up: [reaper]", "\n\nFAIL: no mutant fails reaper.floor\n"),
+			Entry("on a run with no report", outcomes{"fake label.marker": crash}, "caught-by: ['*']", "no report\n\nFAIL: bug: broken\n"),
 		)
 
-		It("tries no mutant unless the reference passes the named checks", func(ctx context.Context) {
+		It("takes no failure for a catch that the reference has too", func(ctx context.Context) {
 			failing := outcomes{"fake label.marker": report.Fail}
+			p := prover(programs{"": failing, "bug": failing}, "label.marker", "caught-by: [label]")
 
-			err := prover(programs{"": failing, "bug": failing}).Mutants(ctx, bug("label.marker"), nil)
-
-			Expect(err).To(MatchError(And(ContainSubstring("unmutated reference"), ContainSubstring("label.marker: fail"))))
-			Expect(out.String()).To(BeEmpty())
+			Expect(p.Mutants(ctx, p.Catalogue.Mutants)).To(MatchError(mutants.ErrUnproven))
+			Expect(out.String()).To(And(ContainSubstring("even without it, label.marker: fail"), ContainSubstring("FAIL: bug: broken")))
 		})
 
 		It("gives no verdict once it is interrupted", func(ctx context.Context) {
 			ctx, cancel := context.WithCancel(ctx)
 			cancel()
-			Expect(prover(programs{"": {}, "bug": {}}).Mutants(ctx, bug("label.marker"), nil)).To(MatchError(context.Canceled))
+			Expect(prove(ctx, nil, "label.marker", "caught-by: [label]")).To(MatchError(context.Canceled))
 			Expect(out.String()).NotTo(ContainSubstring("bug"))
 		})
 	})
 
 	Context("of variants", func() {
+		prover := func(p programs) mutants.Prover { return prover(p, "race secret", "caught-by: [race]") }
 		sound := func(docker bool, areas ...string) []mutants.Variant {
 			return []mutants.Variant{{Program: mutants.Program{Name: "sound"}, Areas: areas, Docker: docker}}
 		}

@@ -5,9 +5,9 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
 // verdict is what became of one mutant or variant. It is good if it has no problems.
@@ -15,7 +15,7 @@ type verdict struct {
 	name, word, about string
 	// evidence lets a reader see that a good verdict has the right cause.
 	evidence, problems []string
-	// caughtBy has the contracts that failed a mutant.
+	// caughtBy has the checks that caught a mutant.
 	caughtBy []string
 }
 
@@ -23,8 +23,9 @@ func broken(p Program, about string, err error) verdict {
 	return verdict{name: p.Name, word: "BROKEN", about: about, problems: []string{err.Error()}}
 }
 
-// judgeMutant takes nothing but the outcome "fail" for a catch.
-func judgeMutant(m Mutant, results []report.Check, err error) verdict {
+// judgeMutant takes nothing but a broken promise for a catch. A failed setup or
+// control says nothing of what the check is there to see.
+func judgeMutant(m Mutant, checks []spec.Check, results []report.Check, err error) verdict {
 	if err != nil {
 		return broken(m.Program, m.Bug, err)
 	}
@@ -32,15 +33,22 @@ func judgeMutant(m Mutant, results []report.Check, err error) verdict {
 	if m.Historic {
 		v.about += " (historic)"
 	}
-	for _, name := range m.CaughtBy {
-		own := slices.DeleteFunc(slices.Clone(results), func(c report.Check) bool { return c.ID != name && c.Contract != name })
-		switch i := slices.IndexFunc(own, func(c report.Check) bool { return c.Outcome == report.Fail }); {
-		case i >= 0:
-			v.evidence, v.caughtBy = append(v.evidence, describe(own[i])), append(v.caughtBy, own[i].Contract)
-		case len(own) == 0:
-			v.word, v.problems = "SURVIVED", append(v.problems, name+": not run")
-		default:
-			v.word, v.problems = "SURVIVED", append(v.problems, describeAll(own)...)
+	for _, c := range named(checks, m.globs()...) {
+		result := report.Check{ID: c.ID, Outcome: "not run"}
+		if i := slices.IndexFunc(results, func(r report.Check) bool { return r.ID == c.ID }); i >= 0 {
+			result = results[i]
+		}
+		switch catcher := anyMatches(m.CaughtBy, c); {
+		case catcher && result.Reached() == report.StagePromise:
+			v.evidence, v.caughtBy = append(v.evidence, describe(result)), append(v.caughtBy, c.ID)
+		case catcher:
+			v.word, v.problems = "SURVIVED", append(v.problems, "no catch: "+describe(result))
+		case anyMatches(m.HoldsUp, c):
+			if result.Outcome != report.Fail || !result.Stage.Before(report.StagePromise) {
+				v.word, v.problems = "MISJUDGED", append(v.problems, "not held up: "+describe(result))
+			}
+		case result.Outcome != report.Pass:
+			v.word, v.problems = "SPREAD", append(v.problems, "not spared: "+describe(result))
 		}
 	}
 	return v
@@ -85,17 +93,9 @@ func except(results []report.Check, outcome report.Outcome) []report.Check {
 func describe(c report.Check) string {
 	detail := c.Reason
 	if c.Outcome == report.Fail {
-		detail = "expected " + c.Expected + "; got " + c.Got
+		detail = fmt.Sprintf("%s: expected %s; got %s", c.Stage, c.Expected, c.Got)
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", c.ID, c.Outcome, strings.Join(strings.Fields(detail), " ")), ": ")
-}
-
-func describeAll(results []report.Check) []string {
-	var lines []string
-	for _, c := range results {
-		lines = append(lines, describe(c))
-	}
-	return lines
 }
 
 func (v verdict) print(out io.Writer) {
@@ -104,31 +104,21 @@ func (v verdict) print(out io.Writer) {
 	fmt.Fprintf(out, "%-10s%s\n", v.word, strings.ReplaceAll(strings.Join(lines, "\n"), "\n", margin))
 }
 
-// conclude prints which mutants each contract caught, and the result.
+// conclude also names the required checks that caught no mutant.
 func conclude(out io.Writer, verdicts []verdict, required []string) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nCONTRACT\tCATCHES")
+	catching := map[string]bool{}
+	for _, v := range verdicts {
+		for _, id := range v.caughtBy {
+			catching[id] = true
+		}
+	}
 	var complaints []string
-	catching := 0
-	for _, contract := range Contracts() {
-		var caught []string
-		for _, v := range verdicts {
-			if slices.Contains(v.caughtBy, contract) {
-				caught = append(caught, v.name)
-			}
-		}
-		if len(caught) > 0 {
-			catching++
-			fmt.Fprintf(table, "%s\t%s\n", contract, strings.Join(caught, ", "))
-		} else if slices.Contains(required, contract) {
-			fmt.Fprintf(table, "%s\t-\n", contract)
-			complaints = append(complaints, contract+" catches no mutant")
+	for _, id := range required {
+		if !catching[id] {
+			complaints = append(complaints, "no mutant fails "+id)
 		}
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	return summarize(out, verdicts, complaints, fmt.Sprintf("%d contracts catch all %d mutants", catching, len(verdicts)))
+	return summarize(out, verdicts, complaints, fmt.Sprintf("%d checks catch all %d mutants", len(catching), len(verdicts)))
 }
 
 // summarize repeats the bad verdicts, which a long run has scrolled away.

@@ -1,150 +1,266 @@
-- name: default-timeout-60
-  bug: The default timeout is 60 s.
-  historic: true
-  caught-by: [config.defaults.timeout.cli]
+- name: default-<key>
+  bug: The default of <key> is <value>.
+  each:
+    - {key: docker_image, value: 'debian:stable'}
+    - {key: docker_extra_args, value: '["--add-host", "host.docker.internal:127.0.0.1"]'}
+    - {key: docker_run_as_host_user, value: true}
+    - {key: cwd, value: /workspace}
+    - {key: docker_volumes, value: '["~:/host"]'}
+    - {key: docker_mount_cwd_to_workspace, value: true}
+    - {key: sandbox_dir, value: ~/sandboxes}
+    - {key: container_persistent, value: false}
+    - {key: container_cpu, value: 2}
+    - {key: container_memory, value: 5000}
+    - {key: container_disk, value: 50000}
+    - {key: docker_shm_size, value: 512m}
+    - {key: docker_network, value: false}
+    - {key: docker_persist_across_processes, value: false}
+    - {key: docker_orphan_reaper, value: false}
+    - {key: lifetime_seconds, value: 600}
+    - {key: timeout, value: 60}
+  caught-by: [config.defaults.<key>.*]
   edits:
-    - in: config/keys.go
-      old: 'initial: "180"'
-      new: 'initial: "60"'
+    - {in: config.take, new: 'if k.name == "<key>" { candidates = append(candidates, candidate{raw: `<value>`}) }'}
 
-- name: default-memory-5000
-  bug: The default memory limit is 5000 MB.
-  caught-by: [config.defaults.container_memory.gateway]
+- name: default-docker_env
+  bug: Without docker_env, commands get the agent's own variables.
+  caught-by: [config.defaults.docker_env.*]
   edits:
-    - in: config/keys.go
-      old: 'initial: "5120"'
-      new: 'initial: "5000"'
-
-- name: variable-misnamed
-  bug: The variable of lifetime_seconds is read as TERMINAL_LIFETIME.
-  caught-by: [config.env.lifetime_seconds.cli]
-  edits:
-    - in: config/keys.go
-      old: '{name: "lifetime_seconds",'
-      new: '{name: "lifetime_seconds", irregular: "TERMINAL_LIFETIME",'
-
-- name: gateway-bridge-lacks-key
-  bug: The gateway does not carry docker_env over from config.yaml.
-  historic: true
-  caught-by: [config.bridge.docker_env.gateway]
-  edits:
-    - in: adapter/adapter.go
-      old: a.cfg = cfg
+    - in: config.take
       new: |
-        if s, _ := cfg.Get("docker_env"); a.gateway && s.Source.File != "" {
-          cfg.Env = nil
+        inherited := map[string]any{}
+        for name, value := range environment(nil) {
+          if name != "PATH" && name != "HOME" {
+            inherited[name] = value
+          }
         }
-        a.cfg = cfg
+        if k.name == "docker_env" {
+          candidates = append(candidates, candidate{raw: inherited})
+        }
 
-- name: cli-bridge-lacks-key
-  bug: The CLI does not carry docker_persist_across_processes over from config.yaml.
-  caught-by: [config.bridge.docker_persist_across_processes.cli]
+- name: default-docker_forward_env
+  bug: Without docker_forward_env, every variable is forwarded.
+  caught-by: [config.defaults.docker_forward_env.*]
+  docker: true
   edits:
-    - in: adapter/adapter.go
+    - in: config.take
+      new: |
+        var all []any
+        for name := range environment(nil) {
+          if name != "PATH" && name != "HOME" && name != "TMPDIR" {
+            all = append(all, name)
+          }
+        }
+        if k.name == "docker_forward_env" {
+          candidates = append(candidates, candidate{raw: all})
+        }
+
+- name: variable-lacks-<key>
+  bug: The variable of <key> is not read.
+  each: &keys
+    - key: docker_env
+    - key: docker_forward_env
+    - key: docker_extra_args
+    - key: docker_run_as_host_user
+    - key: docker_volumes
+    - key: docker_mount_cwd_to_workspace
+    - key: sandbox_dir
+    - key: container_persistent
+    - key: container_cpu
+    - key: container_memory
+    - key: container_disk
+    - key: docker_shm_size
+    - key: docker_network
+    - key: docker_persist_across_processes
+    - key: docker_orphan_reaper
+    - key: lifetime_seconds
+    - key: timeout
+  caught-by: [config.env.<key>.*]
+  edits:
+    - {in: config.fromEnvironment, new: 'if k.name == "<key>" { return candidate{} }'}
+
+- name: bridge-lacks-<key>
+  bug: The key <key> is not carried over from config.yaml.
+  historic: true
+  each: *keys
+  caught-by: [config.bridge.<key>.*]
+  edits:
+    - {in: config.yamlFile.find, new: 'if k.name == "<key>" { return candidate{} }'}
+
+- name: set-loses-<key>
+  bug: config set accepts <key>, and writes nothing.
+  each: *keys
+  caught-by: [config.set.<key>, config.set-mirror.<key>]
+  edits:
+    - {in: config.write, new: 'if k.name == "<key>" { return nil }'}
+
+# Without an image no sandbox opens, and the CLI may ignore TERMINAL_CWD, so these two are damaged rather than dropped.
+- name: <source>-cuts-<key>
+  bug: <key> loses what follows its last <sign> when it comes from <words>.
+  each:
+    - {key: docker_image, sign: '-', source: variable, words: its variable, from: Variable, checks: config.env.docker_image.*}
+    - {key: docker_image, sign: '-', source: file, words: a file, from: File, checks: config.bridge.docker_image.*}
+    - {key: cwd, sign: /, source: variable, words: its variable, from: Variable, checks: config.env.cwd.*}
+    - {key: cwd, sign: /, source: file, words: a file, from: File, checks: config.bridge.cwd.* config.set.cwd}
+  caught-by: [<checks>]
+  edits:
+    - in: config.take
+      new: |
+        for i, found := range candidates {
+          if text, ok := found.raw.(string); ok && k.name == "<key>" && found.source.<from> != "" {
+            candidates[i].raw = regexp.MustCompile(`<sign>[a-z]+$`).ReplaceAllString(text, "")
+          }
+        }
+
+- name: set-loses-docker_image
+  bug: config set accepts docker_image, and writes nothing.
+  caught-by: [config.set.docker_image, config.set-mirror.docker_image]
+  edits:
+    - {in: config.write, new: 'if k.name == "docker_image" { return nil }'}
+
+- name: only-<entry>-lacks-key
+  bug: The <entry> alone does not carry docker_env over from config.yaml.
+  historic: true
+  each: [{entry: cli, gateway: false}, {entry: gateway, gateway: true}]
+  caught-by: [config.bridge.docker_env.<entry>*]
+  spares: [config.bridge.docker_env.*]
+  edits:
+    - in: adapter.load
       old: a.cfg = cfg
       new: |
-        if s, _ := cfg.Get("docker_persist_across_processes"); !a.gateway && s.Source.File != "" {
-          cfg.PersistAcrossProcesses = true
+        if s, _ := cfg.Get("docker_env"); a.gateway == <gateway> && s.Source.File != "" {
+          cfg.Env = nil
         }
         a.cfg = cfg
 
 - name: file-tool-lacks-key
   bug: When the file tool opens the sandbox, docker_orphan_reaper has its default.
   historic: true
-  caught-by: [config.bridge.docker_orphan_reaper.cli.file]
+  caught-by: [config.bridge.docker_orphan_reaper.*.file]
+  spares: [config.bridge.docker_orphan_reaper.*]
   edits:
-    - in: adapter/session.go
-      old: box, err := manager.Open(
-      new: |-
-        if p.Tool == protocol.ToolFile {
+    - in: adapter.open
+      new: |
+        if manager, cfg, err := a.loaded(); err == nil && p.Tool == protocol.ToolFile {
           cfg.OrphanReaper = true
           manager.Reconfigure(cfg)
         }
-        box, err := manager.Open(
 
 - name: set-drops-other-keys
   bug: config set writes a config.yaml with nothing but its own key.
-  caught-by: [config.set.container_memory]
+  caught-by: [config.set-keeps-others]
   edits:
-    - in: config/set.go
-      old: return yml.edited(k.name, asJSON(value))
-      new: 'return section + ":\n  " + k.name + ": " + asJSON(value) + "\n", nil'
+    - {in: config.editedYAML, new: 'return section + ":\n  " + k.name + ": " + asJSON(value) + "\n", nil'}
+
+- name: set-quotes-numbers
+  bug: config set turns the numbers under other keys into text.
+  caught-by: [config.set-keeps-others.docker_image]
+  edits:
+    - {in: config.replace, new: 'text = regexp.MustCompile(`(?m)- (\d+)$`).ReplaceAllString(text, `- "$1"`)'}
 
 - name: mirror-lacks-key
   bug: config set does not mirror docker_orphan_reaper to .env.
   caught-by: [config.set-mirror.docker_orphan_reaper]
+  spares: [config.set.docker_orphan_reaper]
   edits:
-    - in: config/keys.go
-      old: '{name: "docker_orphan_reaper",'
-      new: '{name: "docker_orphan_reaper", unmirrored: true,'
+    - {in: config.write, new: k.unmirrored = k.name == "docker_orphan_reaper"}
 
-- name: booleans-case-sensitive
-  bug: Booleans are understood in lower case only.
-  caught-by: [config.booleans.true-in-capitals, config.booleans.no-in-capitals]
+- name: booleans-<name>
+  bug: A boolean is ignored if it is <words>.
+  each:
+    - {name: words, words: true or false, pattern: '^(true|false)$', checks: config.booleans.true config.booleans.false}
+    - {name: digits, words: 1 or 0, pattern: '^[01]$', checks: 'config.booleans.[01]'}
+    - {name: yes-no, words: yes or no, pattern: '^(yes|no)$', checks: config.booleans.yes config.booleans.no}
+    - {name: on-off, words: on or off, pattern: '^(on|off)$', checks: config.bad-value.on config.bad-value.off}
+    - {name: capitals, words: not in lower case, pattern: '[A-Z]', checks: config.booleans.*-in-capitals}
+    - {name: padded, words: padded, pattern: '^ ', checks: config.bad-value.padded}
+  caught-by: [<checks>]
   edits:
-    - in: config/fields.go
-      old: switch strings.ToLower(s) {
-      new: switch s {
+    - {in: config.isUnset, new: 'if k.field.kind == "boolean" && regexp.MustCompile(`<pattern>`).MatchString(fmt.Sprint(raw)) { return true }'}
 
-- name: opt-out-disables-reaper
-  bug: Opt-out mode also turns the reaper off.
-  caught-by: [config.independent.bound.opt-out.reaper]
+- name: reaper-switch-with-<storage>-<mode>
+  bug: docker_orphan_reaper is read the wrong way round in <mode> mode with a <storage> workspace.
+  each:
+    - {storage: bound, bound: true, mode: persist, persist: true}
+    - {storage: bound, bound: true, mode: opt-out, persist: false}
+    - {storage: tmpfs, bound: false, mode: persist, persist: true}
+    - {storage: tmpfs, bound: false, mode: opt-out, persist: false}
+  caught-by: [config.independent.<storage>.<mode>.*]
   edits:
-    - in: sandbox/reap.go
-      old: '!cfg.OrphanReaper'
-      new: '!cfg.OrphanReaper || !cfg.PersistAcrossProcesses'
+    - in: sandbox.sweepOnce
+      new: cfg.OrphanReaper = cfg.OrphanReaper != (cfg.ContainerPersistent == <bound> && cfg.PersistAcrossProcesses == <persist>)
 
 - name: typo-means-false
   bug: A mistyped boolean is silently false.
   historic: true
-  caught-by: [config.bad-value.docker_persist_across_processes]
+  caught-by: [config.bad-value.*_*]
   edits:
-    - in: config/fields.go
-      old: fmt.Errorf("%s is not a boolean; write true or false", quote(s))
-      new: nil
+    - {in: config.boolean, old: 'fmt.Errorf("%s is not a boolean; write true or false", quote(s))', new: nil}
 
 - name: section-hides-variables
   bug: Once config.yaml has a terminal section, the limits that it lacks get their defaults, whatever the variables say.
-  caught-by: [config.partial-section.cli]
+  caught-by: [config.partial-section, config.no-launcher.keeps-variable]
   edits:
-    - in: config/config.go
-      old: first, second := fromEnvironment(env, k),
-      new: |-
-        if yml.terminal.key != nil && strings.HasPrefix(k.name, "container_") {
-          delete(env, k.variable())
+    - in: config.Load
+      old: c := defaults(home, profile)
+      new: |
+        c := defaults(home, profile)
+        if strings.Contains(yml.text, "terminal:") {
+          maps.DeleteFunc(env, func(name, _ string) bool { return strings.HasPrefix(name, "TERMINAL_CONTAINER_") })
         }
-        first, second := fromEnvironment(env, k),
 
 - name: dotenv-beats-yaml
   bug: A value in .env beats the one in config.yaml.
-  caught-by: [config.yaml-wins.cli]
+  caught-by: [config.yaml-wins.cli, config.yaml-wins.gateway]
   edits:
-    - in: config/config.go
-      old: first, second, dot.find(k)
-      new: dot.find(k), first, second
+    - {in: config.take, new: slices.Reverse(candidates)}
 
 - name: turn-reloads-dotenv
   bug: The gateway's per-turn reload copies .env over the settings.
   historic: true
   caught-by: [config.yaml-wins.gateway-turn]
+  spares: [config.yaml-wins]
   edits:
-    - in: adapter/adapter.go
-      import: github.com/joho/godotenv
-      old: func (a *agent) turn(context.Context) error {
+    - in: adapter.turn
       new: |
-        func (a *agent) turn(context.Context) error {
-          a.edition = "" // In which the environment beats config.yaml.
-          _ = godotenv.Overload(a.cfg.Home + "/.env")
+        a.edition = "" // In which the environment beats config.yaml.
+        text, _ := os.ReadFile(a.cfg.Home + "/.env")
+        for _, line := range strings.Fields(string(text)) {
+          name, value, _ := strings.Cut(line, "=")
+          _ = os.Setenv(name, value)
+        }
+
+- name: limits-need-launcher
+  bug: The memory limit in config.yaml applies only if the process came through an entry point.
+  historic: true
+  caught-by: [config.no-launcher.file]
+  edits:
+    - in: adapter.loaded
+      old: a.load()
+      new: |-
+        func() error {
+          err := a.load()
+          if s, _ := a.cfg.Get("container_memory"); err == nil && s.Source.File != "" {
+            a.cfg.MemoryMB = config.Default().MemoryMB
+            a.manager.Reconfigure(a.cfg)
+          }
+          return err
+        }()
+
+- name: variable-beats-yaml
+  bug: A stale variable beats config.yaml.
+  historic: true
+  caught-by: [config.no-launcher.beats-variable]
+  edits:
+    - {in: config.Load, old: followed.YAMLWins, new: false && followed.YAMLWins}
 
 - name: set-overwrites-unreadable
   bug: config set takes a config.yaml that does not parse for an empty one.
   historic: true
   caught-by: [config.set-keeps-file]
   edits:
-    - in: config/set.go
-      old: yml, err := readYAML(filepath.Join(home, yamlName)) if err != nil { return err }
+    - in: config.readYAML
       new: |
-        yml, err := readYAML(filepath.Join(home, yamlName))
-        if err != nil {
-          yml = &yamlFile{textFile: textFile{path: filepath.Join(home, yamlName)}}
+        if text, _ := os.ReadFile(path); yaml.Unmarshal(text, new(any)) != nil {
+          return parseConfig(textFile{path: path})
         }

@@ -1,129 +1,149 @@
-- name: extra-capability
-  bug: NET_RAW is added back too.
-  caught-by: [container.hardening]
+- name: <name>
+  bug: The container <words>.
+  each:
+    - {name: extra-capability, words: gets NET_RAW too, flags: '"--cap-add=NET_RAW"', checks: container.hardening}
+    - {name: privileged, words: is privileged, flags: '"--privileged"', checks: container.hardening}
+    - {name: restart-policy, words: has a restart policy, flags: '"--restart=unless-stopped"', checks: container.no-restart}
+    - {name: auto-removal, words: is removed when it stops, flags: '"--rm"', checks: container.no-restart}
+    - {name: host-user-keeps-setuid, words: gets SETUID even as the host's user, flags: '"--cap-add=SETUID"', checks: container.host-user-capabilities}
+  caught-by: [<checks>]
   edits:
-    - in: sandbox/plan.go
-      old: '"--cap-add", "FOWNER"'
-      new: '"--cap-add", "FOWNER", "--cap-add", "NET_RAW"'
+    - {in: sandbox.create, new: 'args = slices.Insert(args, 1, <flags>)'}
 
 - name: no-init
   bug: The container has no init process.
   caught-by: [container.hardening]
   edits:
-    - in: sandbox/plan.go
-      old: '"--init",'
-      new: ''
+    - {in: sandbox.create, new: 'args = slices.DeleteFunc(args, func(arg string) bool { return arg == "--init" })'}
 
-- name: restart-policy
-  bug: The engine is told to restart the container.
-  caught-by: [container.no-restart]
+- name: <name>
+  bug: <bug>
+  each:
+    - {name: whole-cores, bug: The CPU limit is rounded up to whole cores., change: cfg.CPU = math.Ceil(cfg.CPU), checks: container.limits.cpu}
+    - {name: zero-cpu-is-unset, bug: A CPU limit of 0 means the default., change: 'cfg.CPU = cmp.Or(cfg.CPU, 1)', checks: container.limits.no-cpu}
+    - {name: zero-memory-is-unset, bug: A memory limit of 0 means the default., change: 'cfg.MemoryMB = cmp.Or(cfg.MemoryMB, 5120)', checks: container.limits.no-memory}
+    - {name: zero-disk-is-unset, bug: A disk limit of 0 means the default., change: 'cfg.DiskMB = cmp.Or(cfg.DiskMB, 51200)', checks: container.limits.no-disk}
+    - {name: zero-shm-is-unset, bug: An empty size of /dev/shm means the default., change: 'cfg.ShmSize = cmp.Or(cfg.ShmSize, "1g")', checks: container.shm.zero container.shm.empty}
+    - {name: network-ignored, bug: docker_network is read but not applied., change: cfg.NoNetwork = false, checks: container.network}
+    - {name: always-bound, bug: The workspace is a host folder even with container_persistent off., change: cfg.ContainerPersistent = true, checks: container.workspace.tmpfs}
+    - {name: first-volume-only, bug: Only the first volume is mounted., change: 'cfg.Volumes = cfg.Volumes[:min(len(cfg.Volumes), 1)]', checks: container.volumes}
+    - {name: launch-folder-unasked, bug: The launch folder is mounted without being asked for., change: cfg.MountCwd = true, checks: container.mount-cwd.not-asked}
+  caught-by: [<checks>]
   edits:
-    - in: sandbox/plan.go
-      old: '"--init",'
-      new: '"--init", "--restart", "unless-stopped",'
+    - {in: sandbox.newPlan, new: <change>}
+
+- name: <name>-dropped
+  bug: <words> is read but not applied.
+  each:
+    - {name: cpu, words: The CPU limit, change: cfg.CPU = 0, checks: container.limits.cpu, blind: container.limits.no-cpu}
+    - {name: memory, words: The memory limit, change: cfg.MemoryMB = 0, checks: container.limits.memory, blind: container.limits.no-memory}
+    - {name: disk, words: The disk limit, change: cfg.DiskMB = 0, checks: container.limits.disk, blind: container.limits.no-disk}
+    - {name: shm, words: The size of /dev/shm, change: cfg.ShmSize = "", checks: container.shm.size, blind: container.shm.zero container.shm.empty}
+    - {name: host-user, words: The host's user, change: cfg.RunAsHostUser = false, checks: container.host-user, blind: container.host-user-capabilities}
+    - {name: launch-folder, words: The launch folder, change: launchDir = "", checks: container.mount-cwd.launch-folder, blind: container.mount-cwd.not-asked}
+    - {name: extra-args, words: docker_extra_args, change: cfg.ExtraArgs = nil, checks: container.extra-args, blind: reuse.extra-args}
+  caught-by: [<checks>]
+  holds-up: [<blind>]
+  edits:
+    - {in: sandbox.newPlan, new: <change>}
 
 - name: decimal-megabytes
   bug: A megabyte is a million bytes.
   caught-by: [container.limits.memory, container.limits.disk]
   edits:
-    - in: sandbox/plan.go
-      old: strconv.Itoa(n) + "m"
-      new: strconv.Itoa(n * 1e6)
+    - {in: sandbox.megabytes, new: return strconv.Itoa(n * 1e6)}
 
 - name: quota-is-required
   bug: An engine that refuses the disk limit gives no sandbox.
   caught-by: [container.limits.disk-on-any-engine]
   edits:
-    - in: sandbox/acquire.go
-      old: if quota && refusesQuota(err) {
-      new: if false {
+    - {in: sandbox.refusesQuota, new: return false}
 
 - name: tasks-share-folders
   bug: The host folders do not depend on the task.
   caught-by: [container.workspace.bound]
   edits:
-    - in: sandbox/plan.go
-      old: '"docker", p.folder(), name'
-      new: '"docker", name'
+    - {in: sandbox.folder, new: return "shared"}
 
 - name: read-only-dropped
   bug: A volume loses its :ro.
   caught-by: [container.volumes.read-only]
+  spares: [container.volumes]
   edits:
-    - in: sandbox/plan.go
-      old: m.source+":"+m.target+":"+m.options
-      new: m.source+":"+m.target
-
-- name: launch-folder-unasked
-  bug: The launch folder is mounted without being asked for.
-  caught-by: [container.mount-cwd.not-asked]
-  edits:
-    - in: sandbox/plan.go
-      old: if !p.cfg.MountCwd { return nil }
-      new: ''
+    - {in: sandbox.mount.args, new: 'm.options = strings.TrimSuffix(m.options, "ro")'}
 
 - name: starts-in-host-path
   bug: With cwd mounted, commands start in the host's path and not in /workspace.
   caught-by: [container.mount-cwd.cwd]
   edits:
-    - in: sandbox/plan.go
-      old: p.dir = workspaceDir
-      new: ''
+    - {in: sandbox.placeCwd, old: p.dir = workspaceDir, new: ''}
 
-- name: host-user-keeps-setuid
-  bug: A container that runs as the host's user still gets SETUID and SETGID.
+- name: host-group-wrong
+  bug: The container runs with the caller's uid, but the group of users.
   caught-by: [container.host-user]
   edits:
-    - in: sandbox/plan.go
-      old: os.Getgid()))
-      new: os.Getgid()), "--cap-add", "SETUID", "--cap-add", "SETGID")
+    - {in: sandbox, old: os.Getgid(), new: '100'}
 
 - name: extra-args-first
   bug: The extra arguments come first, so the defaults override them.
-  caught-by: [container.extra-args.override]
+  caught-by: [container.extra-args.override, container.shm.extra-args]
   edits:
-    - in: sandbox/plan.go
-      old: args = append(args, p.cfg.ExtraArgs...)
-      new: args = slices.Insert(args, 1, p.cfg.ExtraArgs...)
+    - {in: sandbox, old: 'append(args, p.cfg.ExtraArgs...)', new: 'slices.Insert(args, 1, p.cfg.ExtraArgs...)'}
 
-- name: values-in-double-quotes
-  bug: Variables are exported in double quotes, so the shell expands them.
+- name: values-expanded
+  bug: A $NAME in the value of a variable is expanded on its way to the commands.
   caught-by: [container.env, container.forward-env.environment]
   edits:
-    - in: internal/shell/state.go
-      old: Quote(variables[name])
-      new: '`"`+variables[name]+`"`'
+    - {in: sandbox.Sandbox.forward, new: 'for name, value := range variables { variables[name] = os.ExpandEnv(value) }'}
+
+- name: dotenv-not-forwarded
+  bug: A forwarded name is looked up in the environment alone.
+  caught-by: [container.forward-env.dotenv]
+  edits:
+    - {in: config.LookupEnv, new: return os.LookupEnv(name)}
 
 - name: dotenv-beats-environment
   bug: A forwarded name that both have gets its value from .env.
   historic: true
-  caught-by: [container.forward-env.both.cli]
+  caught-by: [container.forward-env.both.*]
   edits:
-    - in: config/dotenv.go
-      old: if value := f.env[name]; value != "" {
-      new: if value := f.env[name]; value != "" && f.last[name].value == "" {
+    - {in: config.dotenvFile.lookup, new: 'if saved, ok := f.last[name]; ok { return saved.value, true }'}
 
 - name: skill-names-dropped
   bug: The names that a skill registers are not forwarded.
   caught-by: [container.skill-env]
   edits:
-    - in: sandbox/manager.go
-      old: forwarded(cfg, forward)
-      new: forwarded(cfg, nil)
+    - {in: sandbox.Open, new: forward = nil}
 
-- name: binary-must-be-path
-  bug: HERMES_DOCKER_BINARY is ignored unless it is a path.
+- name: binary-must-be-<kind>
+  bug: HERMES_DOCKER_BINARY is ignored unless it is a <kind>.
   historic: true
-  caught-by: [container.binary.bare-name]
+  each: [{kind: path, other: bare-name, absolute: true}, {kind: bare-name, other: path, absolute: false}]
+  caught-by: [container.binary.<other>]
   edits:
-    - in: sandbox/runner.go
-      old: chosen != "" {
-      new: filepath.IsAbs(chosen) {
+    - {in: sandbox.findCLI, old: chosen != "", new: chosen != "" && filepath.IsAbs(chosen) == <absolute>}
+
+- name: binary-ignored
+  bug: HERMES_DOCKER_BINARY is not read.
+  caught-by: [container.binary.path]
+  holds-up: [reaper.podman]
+  edits:
+    - {in: sandbox.findCLI, new: 'lookupEnv = func(string) (string, bool) { return "", false }'}
+
+- name: podman-first
+  bug: podman is preferred to docker.
+  caught-by: [container.binary.docker-first]
+  edits:
+    - {in: sandbox.findCLI, old: '"docker", "podman"', new: '"podman", "docker"'}
+
+- name: no-podman
+  bug: Without docker on PATH, podman is not tried.
+  caught-by: [container.binary.then-podman]
+  edits:
+    - {in: sandbox.findCLI, old: range candidates, new: 'range candidates[:1]'}
 
 - name: no-daemon-unreported
   bug: The open succeeds although no daemon answers.
   caught-by: [container.no-daemon]
   edits:
-    - in: sandbox/acquire.go
-      old: warning) }) if err != nil {
-      new: warning) }); if err != nil && !errors.Is(err, ErrNoDaemon) {
+    - {in: adapter.open, old: 'p.Forward...)', new: 'p.Forward...); if errors.Is(err, sandbox.ErrNoDaemon) { return protocol.OpenResult{}, nil }'}

@@ -1,89 +1,93 @@
-- name: stderr-lost
-  bug: What a command writes to stderr is dropped.
-  caught-by: [exec.result.output]
+- name: <name>
+  bug: <bug>
+  each:
+    - {name: stderr-lost, bug: What a command writes to stderr is dropped., change: 'p.Command = "exec 2>/dev/null\n" + p.Command', checks: exec.result.output}
+    - {name: stdin-lost, bug: A command gets no stdin., change: p.Stdin = nil, checks: exec.result.stdin}
+    - {name: stdin-cut, bug: Stdin past 1 MB is dropped., change: 'p.Stdin = p.Stdin[:min(len(p.Stdin), 1<<20)]', checks: exec.large.stdin}
+    - {name: directory-forgotten, bug: Every command starts in the home., change: 'p.Command = "cd /root\n" + p.Command', checks: exec.state.directory}
+    - {name: unset-forgotten, bug: A variable that a command unsets comes back., change: 'p.Command = "unset() { :; }\n" + p.Command', checks: exec.state.variables}
+    - name: command-as-argument
+      bug: A command is an argument of bash -c, which the kernel limits to 128 KB.
+      change: 'if len(p.Command) > 128<<10 { return protocol.ExecResult{Status: 126, Output: []byte("Argument list too long")}, nil }'
+      checks: exec.large.command
+  caught-by: [<checks>]
   edits:
-    - in: internal/shell/script.go
-      old: exec 2>&1
-      new: exec 2>/dev/null
+    - {in: adapter.exec, new: <change>}
 
 - name: status-is-boolean
   bug: Every failure has the status 1.
   caught-by: [exec.result.status]
   edits:
-    - in: sandbox/exec.go
-      old: 'Result{Status: status}'
-      new: 'Result{Status: min(status, 1)}'
+    - {in: adapter.exec, old: result.Status, new: 'min(result.Status, 1)'}
 
-- name: directory-unquoted
-  bug: The saved directory is entered without quotes.
-  caught-by: [exec.state.directory]
+- name: exit-loses-state
+  bug: A shell that a command ends is replaced by one that knows nothing of it.
+  caught-by: [exec.state.after-exit, exec.state.directory-after-exit]
   edits:
-    - in: internal/shell/driver.bash
-      old: cd -- "$1"
-      new: cd -- $1
+    - &forgets-directory {in: sandbox.loadDir, new: return p.dir}
+    - in: adapter.exec
+      new: |
+        if strings.HasPrefix(p.Command, "exit") {
+          defer a.open(ctx, protocol.OpenParams{Session: p.Session})
+          defer a.close(ctx, protocol.CloseParams{Session: p.Session})
+        }
 
 - name: directory-not-restored
   bug: Every process starts in the configured directory.
   historic: true
   caught-by: [exec.cwd-across-processes.same-cwd]
+  edits: [*forgets-directory]
+
+- name: saved-directory-beats-cwd
+  bug: The saved directory is restored even after cwd has been changed.
+  caught-by: [exec.cwd-across-processes.changed-cwd]
   edits:
-    - in: sandbox/sandbox.go
-      old: p.loadDir(container)
-      new: p.dir
+    - {in: sandbox.dirPrefix, new: p.dir = ""}
 
 - name: deleted-directory-is-fatal
   bug: A command does not run if its directory has gone.
   historic: true
   caught-by: [exec.deleted-cwd]
   edits:
-    - in: internal/shell/driver.bash
-      old: '|| cd -- "$2" || cd /;'
-      new: '|| exit 126;'
+    - in: adapter.exec
+      new: p.Command = "[ ! -e /tmp/dir ] || cd \"$(</tmp/dir)\" || exit 126\n" + p.Command + "\npwd >/tmp/dir"
 
 - name: timeout-status-137
   bug: A command that timed out has the status of a killed one.
   caught-by: [exec.timeout]
   edits:
-    - in: sandbox/exec.go
-      old: timeoutStatus = 124
-      new: timeoutStatus = 137
+    - {in: adapter.exec, old: result.Status, new: 'cmp.Or(map[int]int{124: 137}[result.Status], result.Status)'}
+
+- name: timeout-closes
+  bug: A timeout closes the sandbox.
+  caught-by: [exec.after-timeout]
+  spares: [exec.timeout]
+  edits:
+    - {in: adapter.exec, old: 'box.Exec(ctx, cmd)', new: 'box.Exec(ctx, cmd); if result.Status == 124 { _ = manager.Close(ctx, task(p.Session)) }'}
 
 - name: timeout-only-asks
   bug: A timeout sends SIGTERM, which a process can ignore.
   caught-by: [exec.timeout-kills]
   edits:
-    - in: internal/shell/kill.bash
-      old: kill -KILL $found;
-      new: kill -TERM $found; kill -CONT $found;
+    - {in: internal/shell/kill.bash, old: kill -KILL $found;, new: kill -TERM $found; kill -CONT $found;}
 
 - name: jobs-end-with-command
-  bug: When a command ends, its process group is killed.
+  bug: When a command ends, its jobs are killed.
   caught-by: [exec.background]
   edits:
-    - in: internal/shell/driver.bash
-      old: __hs_status=$?;
-      new: __hs_status=$?; kill -KILL -- "-$!";
+    - {in: adapter.exec, new: 'p.Command = "trap ''kill -KILL $(jobs -p) 2>/dev/null'' EXIT\n" + p.Command'}
 
 - name: commands-take-turns
-  bug: A sandbox runs one command at a time, and the wait counts against the timeout.
+  bug: An agent runs one command at a time, and the wait counts against the timeout.
   caught-by: [exec.parallel]
   edits:
-    - in: sandbox/sandbox.go
-      old: nudging sync.Mutex
-      new: nudging, turn sync.Mutex
-    - in: sandbox/exec.go
-      old: var notRun *shell.StartError
-      new: |
-        deadline := time.Now().Add(cmd.Timeout)
-        s.turn.Lock()
-        defer s.turn.Unlock()
-        cmd.Timeout = max(time.Until(deadline), time.Millisecond)
-        var notRun *shell.StartError
+    - {in: adapter.exec, new: 'deadline := time.Now().Add(time.Duration(cmp.Or(p.TimeoutSeconds, 60)) * time.Second)'}
+    - in: adapter.exec
+      old: result, err :=
+      new: a.mu.Lock(); defer a.mu.Unlock(); cmd.Timeout = max(time.Until(deadline), time.Millisecond); result, err :=
 
 - name: output-cut-at-16mb
   bug: Output past 16 MB is silently dropped.
   caught-by: [exec.large.output]
   edits:
-    - in: adapter/session.go
-      old: '*b = append(*b, p...)'
-      new: '*b = append(*b, p[:min(len(p), 16<<20-len(*b))]...)'
+    - {in: adapter.Write, old: p..., new: 'p[:min(len(p), 16<<20-len(*b))]...'}

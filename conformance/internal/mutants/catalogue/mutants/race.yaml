@@ -3,27 +3,19 @@
   historic: true
   caught-by: [race.open]
   edits:
-    - in: sandbox/store.go
-      old: if id.optOut {
-      new: if true {
-    - in: sandbox/acquire.go
-      old: if !first {
-      new: if true {
+    - {in: sandbox.lock, new: 'return func() {}, nil'}
+    - {in: sandbox.launch, new: name += rand.Text()}
 
 - name: sweep-forces
   bug: The sweep removes by force.
   historic: true
   caught-by: [race.reaper]
   edits:
-    - in: sandbox/reap.go
-      old: '[]string{"rm"}'
-      new: '[]string{"rm", "--force"}'
+    - {in: sandbox.removeExited, old: '"rm"', new: '"rm", "--force"'}
 
 - name: forced-teardown-untracked
   bug: A forced close tears down in the background, and neither the next open nor the exit waits for it.
   historic: true
   caught-by: [race.force-reopen, leak.close-then-exit.forced]
   edits:
-    - in: sandbox/close.go
-      old: err := m.teardown(ctx, container)
-      new: go m.teardown(ctx, container); var err error
+    - {in: sandbox.Remove, old: 'err := m.teardown(ctx, container)', new: 'go m.teardown(ctx, container); var err error'}

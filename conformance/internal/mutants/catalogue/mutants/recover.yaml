@@ -1,27 +1,32 @@
-- name: gone-is-not-replaced
-  bug: A container that has been removed is replaced in opt-out mode only.
-  caught-by: [recover.gone.removed]
+- name: <case>-is-not-mended
+  bug: Nothing is done about a container that has been <case>.
+  each:
+    - {case: removed, test: 'errors.Is(err, errGone)'}
+    - {case: stopped, test: state == stateExited}
+    - {case: paused, test: state == statePaused}
+  caught-by: [recover.gone.<case>]
   edits:
-    - in: sandbox/mend.go
-      old: 'case errors.Is(err, errGone):'
-      new: 'case errors.Is(err, errGone) && s.plan.optOut:'
+    - {in: sandbox.mend, new: 'if state, err := s.state(ctx); <test> { return fmt.Errorf("the container is %s (%v)", state, err) }'}
+    - {in: sandbox.resume, new: return}
 
-- name: retry-by-output
-  bug: A failed command is run again if its output sounds like the daemon's.
-  caught-by: [recover.no-rerun.misleading-output]
+- name: mending-replaces
+  bug: A stopped or paused container is replaced.
+  caught-by: [recover.keeps-files.stopped, recover.keeps-files.paused]
   edits:
-    - in: sandbox/exec.go
-      old: status, err := s.shells.Run(ctx, shell.Command(cmd)) if errors.As(err, &notRun) {
-      new: |
-        var said strings.Builder
-        cmd.Stdout = io.MultiWriter(cmd.Stdout, &said)
-        status, err := s.shells.Run(ctx, shell.Command(cmd))
-        if errors.As(err, &notRun) || status != 0 && strings.Contains(said.String(), "is not running") {
+    - {in: sandbox.mend, new: '_ = s.manager.discard(ctx, s.ContainerID())'}
+    - {in: sandbox.resume, new: 'if state, _ := s.state(ctx); state == statePaused { _ = s.manager.discard(ctx, s.ContainerID()) }'}
 
-- name: retry-after-death
-  bug: A command is run again if its container died under it.
-  caught-by: [recover.no-rerun.container-dies]
+- name: replacement-starts-clean
+  bug: The container that replaces a removed one gets empty folders.
+  caught-by: [recover.keeps-files.removed]
   edits:
-    - in: sandbox/exec.go
-      old: if errors.As(err, &notRun) { if err = s.mend(ctx)
-      new: if errors.As(err, &notRun) || errors.Is(err, shell.ErrLost) || status == 137 { if err = s.mend(ctx)
+    - {in: sandbox.launch, new: 'for _, folder := range p.folders { _ = os.Rename(folder, folder+".old") }'}
+
+- name: retry-<name>
+  bug: A failed command is run again if <words>.
+  each:
+    - {name: by-output, words: its output sounds like the daemon's, test: 'bytes.Contains(output, []byte("is not running"))', case: misleading-output}
+    - {name: after-death, words: its container died under it, test: err != nil || result.Status == 137, case: container-dies}
+  caught-by: [recover.no-rerun.<case>]
+  edits:
+    - {in: adapter.exec, old: 'box.Exec(ctx, cmd)', new: 'box.Exec(ctx, cmd); if <test> { result, err = box.Exec(ctx, cmd) }'}

@@ -1,239 +1,277 @@
+- name: never-reuses
+  bug: Every process makes a container of its own.
+  caught-by: [reuse.running]
+  edits:
+    - &by-listing {in: sandbox.lastContainer, new: return ""}
+    - {in: sandbox.Manager.lookup, new: 'return nil, nil'}
+    - &any-name {in: sandbox.launch, new: name += rand.Text()}
+
 - name: attach-restarts
   bug: A container that is found running is restarted.
-  caught-by: [reuse.running, reuse.keeps-files.tmpfs, reuse.keeps-processes]
+  caught-by: [reuse.running]
   edits:
-    - in: sandbox/engine.go
-      old: 'case stateRunning: return nil'
-      new: 'case stateRunning: verb = "restart"'
-    - in: sandbox/acquire.go
-      old: last != "" {
-      new: false && last != "" {
+    - *by-listing
+    - {in: sandbox.wake, old: 'case stateRunning: return nil', new: 'case stateRunning: verb = "restart"'}
+
+- name: attach-<name>
+  bug: A process that attaches to a running container <words>.
+  each:
+    - {name: tidies-files, words: empties its /workspace, checks: reuse.keeps-files, script: rm -rf /workspace/*}
+    - name: ends-jobs
+      words: ends the jobs of earlier ones
+      checks: reuse.keeps-processes
+      script: 'for p in /proc/[0-9]*; do read -r c <$p/cmdline; [[ $c != sleep[0-9]* ]] || kill ${p#/proc/}; done'
+  caught-by: [<checks>]
+  edits:
+    - in: sandbox.connect
+      new: _, _ = m.engine.call(ctx, findLimit, "exec", p.lastContainer(), "bash", "-c", `<script>`)
+
+- name: lookup-by-raw-id
+  bug: The lookup filters on the raw task id, and the label holds the safe one.
+  caught-by: [reuse.raw-id.punctuation, reuse.raw-id.emoji, reuse.raw-id.letters, reuse.raw-id.slashes, reuse.raw-id.one-over, reuse.raw-id.multibyte, reuse.raw-id.empty]
+  spares: [label.sanitize]
+  edits:
+    - *by-listing
+    - *any-name
+    - {in: sandbox.taskFilter, old: sanitize(task), new: task}
+
+- name: lookup-has-own-sanitizer
+  bug: The lookup has a sanitizer of its own, which replaces dots and cuts at 60 characters.
+  caught-by: [reuse.raw-id.plain, reuse.raw-id.fits]
+  edits:
+    - *by-listing
+    - *any-name
+    - {in: sandbox.taskFilter, new: 'task = strings.ReplaceAll(task[:min(len(task), 60)], ".", "_")'}
 
 - name: lookup-omits-stopped
   bug: The listing lacks --all.
-  caught-by: [reuse.stopped.exited]
+  caught-by: [reuse.stopped]
   edits:
-    - in: sandbox/engine.go
-      old: '"ps", "--all",'
-      new: '"ps",'
+    - {in: sandbox.list, old: '"--all",', new: ''}
 
 - name: stopped-is-replaced
-  bug: A stopped container is removed and made anew.
+  bug: A container that was killed is removed and made anew.
   caught-by: [reuse.restart-keeps-files]
   edits:
-    - in: sandbox/acquire.go
-      old: if best, ok := choose(found); ok {
-      new: |
-        if best, ok := choose(found); best.state == stateExited {
-          _ = m.discard(ctx, best.id)
-        } else if ok {
+    - in: sandbox.connect
+      new: _, _ = m.engine.call(ctx, callLimit, "rm", p.lastContainer())
 
-- name: first-listed-wins
-  bug: Among duplicates the first listed is used, whatever its state.
-  caught-by: [reuse.prefers-running.listed-last]
+- name: <place>-listed-wins
+  bug: Among duplicates the <place> listed is used, whatever its state.
+  each: [{place: first, other: last, part: ':min(len(found), 1)'}, {place: last, other: first, part: 'max(len(found)-1, 0):'}]
+  caught-by: [reuse.prefers-running.listed-<other>]
   edits:
-    - in: sandbox/acquire.go
-      old: choose(found); ok
-      new: choose(found[:min(len(found), 1)]); ok
+    - {in: sandbox.choose, new: 'found = found[<part>]'}
 
 - name: all-duplicates-started
   bug: Every stopped duplicate is started.
   caught-by: [reuse.one-of-stopped]
   edits:
-    - in: sandbox/acquire.go
-      old: if best, ok := choose(found); ok {
+    - in: sandbox.acquire
+      old: choose(found); ok {
       new: |
-        if best, ok := choose(found); ok {
+        choose(found); ok {
           for _, c := range found {
             _ = m.engine.wake(ctx, callLimit, c.id, c.state)
           }
 
 - name: always-tethered
   bug: A persist-mode container too is made to stop when its owner dies.
-  caught-by: [reuse.after-kill]
+  caught-by: [cleanup.signal-noop.sigkill]
   docker: true
   edits:
-    - in: sandbox/sandbox.go
-      old: if s.plan.optOut {
-      new: if true {
+    - {in: sandbox.use, old: s.plan.optOut, new: 'true'}
+
+- name: stale-owner-file
+  bug: A file marks the container as in use, and a killed owner leaves it there, so the next process makes another.
+  caught-by: [reuse.after-kill]
+  edits:
+    - in: sandbox.connect
+      new: |
+        if _, err := os.OpenFile(filepath.Join(p.home, "in-use-"+digest(p.task)), os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+          owner, _ := os.ReadFile(filepath.Join(p.home, "owner"))
+          _, gone := os.Stat("/proc/" + string(owner) + "/cwd")
+          p.optOut = p.optOut || gone != nil
+        }
+        _ = os.WriteFile(filepath.Join(p.home, "owner"), []byte(strconv.Itoa(os.Getpid())), 0o600)
+    - {in: sandbox.disconnect, new: '_ = os.Remove(filepath.Join(s.plan.home, "in-use-"+digest(s.plan.task)))'}
 
 - name: failed-start-is-fatal
   bug: When the container that was found will not start, the open fails.
   caught-by: [reuse.start-fails]
   edits:
-    - in: sandbox/acquire.go
-      old: m.log.WarnContext(ctx, "making a container in place of one that does not run", "error", err)
-      new: return "", false, err
+    - {in: sandbox.acquire, old: 'errors.Is(err, ErrNoDaemon)', new: 'true'}
 
 - name: failed-lookup-is-fatal
   bug: When the lookup fails, the open fails.
   caught-by: [reuse.lookup-fails]
   edits:
-    - in: sandbox/acquire.go
-      old: m.log.DebugContext(ctx, "making a container without a lookup", "error", lookupErr)
-      new: return "", false, lookupErr
+    - {in: sandbox.acquire, old: 'errors.Is(lookupErr, ErrNoDaemon)', new: lookupErr != nil}
 
-- name: listing-waits-50s
-  bug: A listing may take 50 s.
-  caught-by: [reuse.bounded.listing]
+- name: <case>-waits-50s
+  bug: The <case> may take 50 s.
+  each: [{case: listing, in: list}, {case: start, in: acquire}]
+  caught-by: [reuse.bounded.<case>]
   edits:
-    - in: sandbox/engine.go
-      old: e.call(ctx, findLimit, args...)
-      new: e.call(ctx, 50*time.Second, args...)
+    - {in: sandbox.<in>, old: findLimit, new: 50*time.Second}
 
-- name: start-waits-50s
-  bug: The start of a container that was found may take 50 s.
-  caught-by: [reuse.bounded.start]
+- name: lookup-drops-<name>
+  bug: The lookup does not filter on the <name>.
+  each:
+    - {name: task, filter: ', taskFilter(id.task)', checks: reuse.by-task}
+    - {name: profile, filter: ', profileFilter(id.profile)', checks: reuse.by-profile}
+    - {name: marker, filter: ', markerFilter', checks: reuse.needs-marker}
+  caught-by: [<checks>]
   edits:
-    - in: sandbox/acquire.go
-      old: wake(ctx, findLimit,
-      new: wake(ctx, 50*time.Second,
+    - {in: sandbox.Manager.lookup, old: <filter>, new: ''}
 
-- name: lookup-drops-task
-  bug: The lookup does not filter on the task.
+- name: remembered-per-home
+  bug: All the tasks of a home share one remembered container.
   caught-by: [reuse.by-task]
   edits:
-    - in: sandbox/acquire.go
-      old: ', taskFilter(id.task)'
-      new: ''
-
-- name: lookup-drops-profile
-  bug: The lookup does not filter on the profile.
-  caught-by: [reuse.by-profile]
-  edits:
-    - in: sandbox/acquire.go
-      old: profileFilter(id.profile),
-      new: ''
-
-- name: lookup-drops-marker
-  bug: The lookup does not filter on the marker.
-  caught-by: [reuse.needs-marker.absent]
-  edits:
-    - in: sandbox/acquire.go
-      old: markerFilter,
-      new: ''
+    - {in: sandbox.lastFile, new: p.task = ""}
 
 - name: marker-of-any-value
   bug: The filter asks for the marker, but not for its value.
   caught-by: [reuse.needs-marker.zero, reaper.marker.zero]
   edits:
-    - in: sandbox/identity.go
-      old: '"label=" + labelMarker + "=1"'
-      new: '"label=" + labelMarker'
+    - in: sandbox.list
+      new: |
+        if i := slices.Index(filters, markerFilter); i >= 0 {
+          filters[i] = "label=" + labelMarker
+        }
 
 - name: own-labels-required
   bug: A container without the reference's extra labels is not adopted.
   caught-by: [reuse.adopts]
   edits:
-    - in: sandbox/identity.go
-      old: value == "" || value == want
-      new: value == want
+    - {in: sandbox.adopts, new: 'if labels[labelTaskDigest] == "" { return false }'}
 
 - name: drift-rebuilds
   bug: A container that differs from the settings is replaced.
-  caught-by: [reuse.labels-only.image]
+  caught-by: [reuse.labels-only]
   edits:
-    - in: sandbox/manager.go
-      old: s, err := m.connect(ctx, p)
+    - in: sandbox.attach
+      old: m.connect(ctx, p)
       new: |
-        s, err := m.connect(ctx, p)
-        if err == nil && len(s.warnings) > 0 && m.teardown(ctx, s.ContainerID()) == nil {
+        m.connect(ctx, p)
+        if err == nil && strings.Contains(fmt.Sprint(s.Warnings()), "differs") && m.discard(ctx, s.ContainerID()) == nil {
           s.disconnect()
-          return m.attach(ctx, cfg, task, folder)
+          s, err = m.connect(ctx, p)
         }
+
+- name: extra-args-rebuild
+  bug: With docker_extra_args, which cannot be compared, every process replaces the container.
+  caught-by: [reuse.extra-args]
+  spares: [container.extra-args]
+  edits:
+    - {in: sandbox.connect, new: 'if len(p.cfg.ExtraArgs) > 0 { _ = m.discard(ctx, p.lastContainer()) }'}
 
 - name: opt-out-looks-up
   bug: Opt-out mode looks for containers like persist mode.
-  caught-by: [reuse.opt-out, cleanup.force-unopened.opt-out]
+  caught-by: [reuse.opt-out]
   edits:
-    - in: sandbox/acquire.go
-      old: if id.optOut { return nil, nil }
-      new: ''
+    - {in: sandbox.Manager.lookup, new: id.optOut = false}
 
 - name: subagents-apart
   bug: A subagent with an id gets a container of its own.
   caught-by: [reuse.subagents]
   edits:
-    - in: sandbox/identity.go
-      old: if t.Subagent {
-      new: if t.Subagent && t.ID == "" {
+    - {in: adapter.task, new: s.Subagent = false}
+
+- name: sessions-always-apart
+  bug: Each session gets a container of its own, even with container_persistent.
+  caught-by: [reuse.sessions-share]
+  edits:
+    - {in: sandbox.owner, new: cfg.ContainerPersistent = false}
 
 - name: file-tool-forgets-task
   bug: The file tool always opens the task default.
-  caught-by: [reuse.all-tools.terminal-first]
+  caught-by: [reuse.all-tools]
   edits:
-    - in: adapter/session.go
-      old: box, err := manager.Open(
-      new: |-
-        wanted.Subagent = p.Subagent || p.Tool == protocol.ToolFile
-        box, err := manager.Open(
+    - {in: adapter.open, new: 'if p.Tool == protocol.ToolFile { _, _ = a.open(ctx, protocol.OpenParams{Session: protocol.Session{Subagent: true}}) }'}
 
 - name: opens-not-serialized
   bug: Opens of one task in one process do not wait for each other.
-  caught-by: [reuse.one-per-process.opt-out]
+  caught-by: [reuse.one-per-process]
   edits:
-    - in: sandbox/manager.go
-      old: release, err := m.claim(ctx, task)
-      new: release := func() {}
+    - {in: sandbox.claim, new: 'return func() {}, nil'}
+    - {in: sandbox.lock, new: 'return func() {}, nil'}
+    - *any-name
 
-- name: private-is-adopted
+- name: opt-out-is-adopted
   bug: A persist-mode process adopts the container of an opt-out one.
   historic: true
   caught-by: [reuse.opt-out-private]
   edits:
-    - in: sandbox/identity.go
-      old: labels[labelOptOut] == "" &&
-      new: ''
+    - {in: sandbox.adopts, new: 'delete(labels, labelOptOut)'}
 
 - name: sweep-takes-own-task
   bug: The sweep comes first, and reaps the container that the open was about to restart.
   historic: true
   caught-by: [reuse.after-reboot]
   edits:
-    - in: sandbox/manager.go
-      old: m.sweepOnce(cfg)
-      new: m.sweepOnce(cfg); _ = m.Settle(ctx)
-    - in: sandbox/reap.go
-      old: return wanted(cfg, tasks, c)
-      new: return false
+    - {in: sandbox.connect, new: _ = m.Settle(ctx)}
+    - {in: sandbox.wanted, new: return false}
 
 - name: paused-is-started
   bug: A paused container gets a start, which fails, and then a duplicate.
   historic: true
   caught-by: [reuse.paused]
   edits:
-    - in: sandbox/engine.go
-      old: verb = "unpause"
-      new: ''
-
-- name: drift-ignores-mounts
-  bug: A changed mount draws no warning.
-  caught-by: [reuse.drift-warning.mount]
-  edits:
-    - in: sandbox/drift.go
-      old: return append(found, p.mountDrift(c)...)
-      new: return found
-
-- name: drift-in-wrong-unit
-  bug: The memory limit is compared in the wrong unit, so every attach warns.
-  caught-by: [reuse.drift-warning.none]
-  edits:
-    - in: sandbox/drift.go
-      old: c.HostConfig.Memory >> 20
-      new: c.HostConfig.Memory / 1e6
+    - {in: sandbox.wake, old: '"unpause"', new: '"start"'}
 
 - name: remembered-is-not-compared
   bug: An open that takes the container that it remembers gives no warnings.
-  caught-by: [reuse.drift-warning.mount]
+  caught-by: [reuse.drift-warning.image, reuse.drift-warning.mount, reuse.drift-warning.limit]
   edits:
-    - in: sandbox/acquire.go
-      old: if s.examine(ctx) == stateRunning {
-      new: if s.examine(ctx) == stateRunning { s.warnings = nil
+    - {in: sandbox.connect, old: '== stateRunning {', new: '== stateRunning { s.warnings = nil;'}
 
-- name: remembered-per-home
-  bug: All the tasks of a home share one remembered container.
-  caught-by: [reuse.by-task]
+- name: every-attach-warns
+  bug: Every attach warns that the container may be out of date.
+  caught-by: [reuse.drift-warning.none]
   edits:
-    - in: sandbox/store.go
-      old: digest(p.home, p.profile, p.task)+".last"
-      new: digest(p.home, p.profile)+".last"
+    - {in: sandbox.connect, old: '== stateRunning {', new: '== stateRunning { s.warnings = append(s.warnings, "the container may be out of date");'}
+
+- name: no-lockdown
+  bug: With docker_network off, a container that has a network is reused.
+  caught-by: [reuse.network-lockdown.replaced]
+  edits:
+    - {in: sandbox.locksDown, new: return false}
+
+- name: lockdown-leaves-container
+  bug: The container that has a network is passed over, and runs on.
+  caught-by: [reuse.network-lockdown.removed]
+  spares: [reuse.network-lockdown]
+  edits:
+    - {in: sandbox.lockDown, old: 'm.discard(ctx, c.id)', new: error(nil)}
+
+- name: lockdown-trusts-the-unknown
+  bug: A container that cannot be inspected is taken to have no network.
+  caught-by: [reuse.network-lockdown.uninspectable]
+  spares: [reuse.network-lockdown]
+  edits:
+    - {in: sandbox.lockDown, old: err == nil &&, new: err != nil ||}
+
+- name: lockdown-is-silent
+  bug: The container is replaced without a word.
+  caught-by: [reuse.network-lockdown.warning]
+  spares: [reuse.network-lockdown]
+  edits:
+    - {in: sandbox.lockDown, new: 'warn = func(string) {}'}
+
+- name: lockdown-both-ways
+  bug: A container with no network is replaced when docker_network is on.
+  caught-by: [reuse.network-one-way.on]
+  edits:
+    - in: sandbox.connect
+      new: |
+        if found, err := m.engine.inspect(ctx, callLimit, p.lastContainer()); err == nil && !p.cfg.NoNetwork && found[0].HostConfig.NetworkMode == noNetwork {
+          _ = m.discard(ctx, found[0].ID)
+        }
+
+- name: lockdown-takes-all
+  bug: With docker_network off every container is replaced, whatever its network.
+  caught-by: [reuse.network-one-way.off]
+  edits:
+    - {in: sandbox.lockDown, old: err == nil &&, new: false && err == nil &&}

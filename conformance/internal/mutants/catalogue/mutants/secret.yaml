@@ -3,23 +3,18 @@
   historic: true
   caught-by: [secret.arguments]
   edits:
-    - in: sandbox/sandbox.go
-      old: return s.manager.engine.Run(ctx, args,
-      new: |-
-        variables, _ := forwarded(s.plan.cfg, nil)
-        for name, value := range variables {
-          args = slices.Insert(args, 1, "--env", name+"="+value)
+    - in: sandbox.processRunner.Run
+      new: |
+        cfg, _ := config.Load(config.Options{})
+        for _, name := range cfg.ForwardEnv {
+          if args[0] == "exec" {
+            args = slices.Insert(args, 1, "--env", name+"="+os.Getenv(name))
+          }
         }
-        return s.manager.engine.Run(ctx, args,
 
 - name: state-stays-in-file
-  bug: The shell's saved variables stay in a file in the container.
+  bug: The shell's variables are saved in a file in the container, which stays.
   historic: true
   caught-by: [secret.at-rest]
   edits:
-    - in: internal/shell/driver.bash
-      old: rm -f "$__hs_file";
-      new: ''
-    - in: internal/shell/driver.bash
-      old: '$dir"; : >"$__hs_file";'
-      new: $dir";
+    - {in: adapter.exec, new: 'p.Command = "export -p >>/tmp/state\n" + p.Command'}

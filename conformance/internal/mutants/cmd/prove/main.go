@@ -1,4 +1,4 @@
-// Command prove shows that every contract can fail, and that sound
+// Command prove shows that every check can fail, and that sound
 // implementations fail none. It runs from a clone, and needs Go and Docker.
 package main
 
@@ -37,7 +37,7 @@ func command() *cobra.Command {
 	var o options
 	cmd := &cobra.Command{
 		Use:   "prove mutants|variants",
-		Short: "Prove that every contract can fail, or that sound implementations fail none",
+		Short: "Prove that every check can fail, or that sound implementations fail none",
 		Example: `  prove mutants
   prove mutants --only reaper --only 'close-*'
   prove variants --only api-client`,
@@ -49,7 +49,7 @@ func command() *cobra.Command {
 	}
 	cmd.Flags().StringArrayVar(&o.only, "only", nil,
 		"only those whose name matches `GLOB`, or the mutants of such a check, contract or area; repeatable")
-	cmd.Flags().IntVar(&o.jobs, "jobs", 3*runtime.GOMAXPROCS(0), "run `N` mutants, or checks of a variant, at once")
+	cmd.Flags().IntVar(&o.jobs, "jobs", 3*runtime.GOMAXPROCS(0), "run `N` checks at once")
 	return cmd
 }
 
@@ -57,32 +57,43 @@ func (o options) run(ctx context.Context, subject string) error {
 	if o.jobs < 1 {
 		return fmt.Errorf("--jobs must be at least 1, not %d", o.jobs)
 	}
-	proof, err := o.choose(subject)
-	if err != nil {
-		return err
-	}
-	builder, err := mutants.NewGoBuilder(ctx)
-	if err != nil {
-		return err
-	}
-	defer builder.Close()
-	return proof(ctx, mutants.Prover{Builder: builder, Jobs: o.jobs, Out: os.Stdout})
-}
-
-// choose refuses a bad selection before anything is built.
-func (o options) choose(subject string) (func(context.Context, mutants.Prover) error, error) {
 	catalogue, err := mutants.Load()
 	if err != nil {
-		return nil, fmt.Errorf("reading the catalogue: %w", err)
+		return fmt.Errorf("reading the catalogue: %w", err)
 	}
+	prover := &mutants.Prover{Catalogue: catalogue, Jobs: o.jobs, Out: os.Stdout}
+	programs, proof, err := o.choose(subject, prover)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "hermes-mutants-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	binaries, err := mutants.NewBinaries(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(binaries.BuildAdapters(ctx, catalogue.Base, programs), binaries.BuildSuite(ctx)); err != nil {
+		return err
+	}
+	prover.Judge = binaries.Judge
+	return proof(ctx)
+}
+
+// choose returns what to build, and the proof to run then.
+func (o options) choose(subject string, p *mutants.Prover) (programs []mutants.Program, proof func(context.Context) error, err error) {
 	if subject == "variants" {
-		chosen, err := catalogue.SelectVariants(o.only)
-		return func(ctx context.Context, p mutants.Prover) error { return p.Variants(ctx, chosen) }, err
+		chosen, err := p.Catalogue.SelectVariants(o.only)
+		for _, v := range chosen {
+			programs = append(programs, v.Program)
+		}
+		return programs, func(ctx context.Context) error { return p.Variants(ctx, chosen) }, err
 	}
-	var contracts []string
-	if len(o.only) == 0 {
-		contracts = mutants.Contracts()
+	chosen, err := p.Catalogue.SelectMutants(o.only)
+	for _, m := range chosen {
+		programs = append(programs, m.Program)
 	}
-	chosen, err := catalogue.SelectMutants(o.only)
-	return func(ctx context.Context, p mutants.Prover) error { return p.Mutants(ctx, chosen, contracts) }, err
+	return programs, func(ctx context.Context) error { return p.Mutants(ctx, chosen) }, err
 }

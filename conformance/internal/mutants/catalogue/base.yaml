@@ -1,0 +1,10 @@
+# The reference has one way to close. With Hermes' other two, their checks apply to it and can be shown to fail.
+- in: adapter.greet
+  old: protocol.WayClose
+  new: protocol.WayClose, protocol.WayAgent, protocol.WayTurn
+- in: adapter.close
+  new: |
+    if p.Way == protocol.WayTurn {
+      return nil
+    }
+    p.Way = protocol.WayClose
