@@ -60,6 +60,32 @@ func librarySpecs(w *world) {
 		Expect(w.processes()).To(ContainSubstring("sleep 4321"))
 	})
 
+	DescribeTable("kills a timed-out command that changed user, and spares that user's earlier job", func(ctx SpecContext, script string) {
+		const nobody = "as() { setpriv --reuid 65534 --regid 65534 --clear-groups \"$@\"; }; "
+		box := open(ctx, w.manager(), task)
+		Expect(box.Exec(ctx, sandbox.Command{Script: nobody + "as sleep 4321 >/dev/null 2>&1 &"})).To(HaveField("Status", 0))
+		var out strings.Builder
+
+		Expect(box.Exec(ctx, sandbox.Command{Script: nobody + script, Stdout: &out, Timeout: 2 * time.Second})).To(HaveField("TimedOut", true))
+
+		Expect(out.String()).To(HavePrefix("65534\n"))
+		Eventually(w.processes).Should(And(Not(ContainSubstring("sleep 7777")), ContainSubstring("sleep 4321")))
+	},
+		Entry("in the foreground", "as bash -c 'id -u; sleep 7777; :'"),
+		Entry("in a session of its own, as with su -", "as setsid -w env -i bash -c 'id -u; (sleep 7777 &); sleep 7777; :'"),
+	)
+
+	It("carries state over with no room for any file", func(ctx SpecContext) {
+		box := open(ctx, w.manager(`TERMINAL_DOCKER_EXTRA_ARGS=["--shm-size=64k","--read-only"]`), task)
+		Expect(box.Exec(ctx, sandbox.Command{Script: "cat /dev/zero >/dev/shm/full"})).To(HaveField("Status", 1))
+		var out strings.Builder
+
+		Expect(box.Exec(ctx, sandbox.Command{Script: "cd /etc; export A=1"})).To(HaveField("Status", 0))
+
+		Expect(box.Exec(ctx, sandbox.Command{Script: "echo $PWD $A", Stdout: &out})).To(HaveField("Status", 0))
+		Expect(out.String()).To(Equal("/etc 1\n"))
+	})
+
 	It("adopts a container that another implementation made", func(ctx SpecContext) {
 		planted := w.plantRunning("build_1")
 		var out strings.Builder

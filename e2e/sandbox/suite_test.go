@@ -51,6 +51,7 @@ var _ = Describe("on a real daemon", Ordered, ContinueOnFailure, func() {
 	Describe("the library", func() { librarySpecs(w) })
 	Describe("images and users", func() { imageSpecs(w) })
 	Describe("exec", func() { execSpecs(w) })
+	Describe("beside docker exec", func() { differentialSpecs(w) })
 	Describe("the other commands", func() { commandSpecs(w) })
 })
 

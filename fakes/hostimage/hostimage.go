@@ -20,7 +20,7 @@ const (
 	requiredTools = "bash cat env sleep"
 	optionalTools = `awk base64 basename chmod chown cmp cp cut date dd df diff dirname du echo expr false find grep gzip
 		head hostname id kill ln ls md5sum mkdir mkfifo mktemp mv nohup od pgrep printenv printf ps pwd readlink realpath
-		rm rmdir sed seq setsid sha256sum sort stat tac tail tar tee test timeout touch tr true uname uniq wc whoami
+		rm rmdir sed seq setpriv setsid sha256sum sort stat tac tail tar tee test timeout touch tr true uname uniq wc whoami
 		xargs yes`
 
 	passwd = "root:x:0:0:root:/root:/bin/bash\nnobody:x:65534:65534:nobody:/nonexistent:/bin/false\n"

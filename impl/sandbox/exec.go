@@ -48,7 +48,8 @@ type Result struct {
 // ends its shell with exit.
 //
 // When the time is up, ctx ends, or Stdin or Stdout fails, every process of the
-// command is killed. The background jobs of earlier commands live on.
+// command is killed. The background jobs of earlier commands live on. If the
+// killing fails, the error says so, also after a timeout.
 func (s *Sandbox) Exec(ctx context.Context, cmd Command) (Result, error) {
 	ctx, done, err := s.work(ctx)
 	if err != nil {
@@ -68,7 +69,7 @@ func (s *Sandbox) Exec(ctx context.Context, cmd Command) (Result, error) {
 		err = cmp.Or(diagnose(notRun.Output), err)
 	}
 	switch {
-	case errors.Is(err, shell.ErrTimeout):
+	case errors.Is(err, shell.ErrTimeout) && !errors.Is(err, shell.ErrNotKilled):
 		return Result{Status: timeoutStatus, TimedOut: true}, nil
 	case err != nil:
 		return Result{}, fmt.Errorf("running a command in container %s: %w", short(s.ContainerID()), err)
@@ -76,9 +77,18 @@ func (s *Sandbox) Exec(ctx context.Context, cmd Command) (Result, error) {
 	return Result{Status: status}, nil
 }
 
-// Shell runs an interactive bash on a terminal, in the working directory and
-// with the configured and forwarded variables, and returns its exit status. It
-// has no timeout, and what it changes does not carry over to commands.
+// startShell starts in /, because the container's own directory may have gone.
+func (s *Sandbox) startShell(ctx context.Context, user string, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	args := []string{"exec", "--interactive", "--workdir", "/"}
+	if user != "" {
+		args = append(args, "--user", user)
+	}
+	return s.manager.engine.Run(ctx, slices.Concat(args, []string{s.ContainerID()}, argv), nil, stdin, stdout, stderr)
+}
+
+// Shell runs an interactive bash on a terminal, with the working directory and
+// the variables that a command would have, and returns its exit status. It has
+// no timeout, and what it changes does not carry over to commands.
 func (s *Sandbox) Shell(ctx context.Context, terminal *os.File, stdout, stderr io.Writer) (int, error) {
 	// A first command mends the container and finds a directory that exists.
 	if _, err := s.Exec(ctx, Command{Script: ":"}); err != nil {
@@ -90,21 +100,12 @@ func (s *Sandbox) Shell(ctx context.Context, terminal *os.File, stdout, stderr i
 	}
 	defer done()
 
-	args := []string{"exec", "--interactive", "--tty", "--workdir", s.shells.Dir()}
-	var env []string
-	s.mu.Lock()
-	for name, value := range s.variables {
-		// Values go through the CLI's environment to stay out of its arguments,
-		// and under another name so that the CLI itself does not obey them.
-		args = append(args, "--env", carrierPrefix+name)
-		env = append(env, carrierPrefix+name+"="+value)
-	}
-	s.mu.Unlock()
-	unwrap := fmt.Sprintf(`for n in ${!%[1]s@}; do export "${n#%[1]s}=${!n}"; unset "$n"; done; exec "$BASH"`, carrierPrefix)
-	return s.manager.engine.Run(ctx, append(args, s.ContainerID(), "bash", "-c", unwrap), env, terminal, stdout, stderr)
+	// Values go through the CLI's environment, to stay out of its arguments.
+	const carrier = "HERMES_SANDBOX_SETUP"
+	args := []string{"exec", "--interactive", "--tty", "--workdir", "/", "--env", carrier, s.ContainerID(),
+		"bash", "-p", "-c", `eval "$` + carrier + `"; unset ` + carrier + `; exec "$BASH"`}
+	return s.manager.engine.Run(ctx, args, []string{carrier + "=" + s.shells.Setup()}, terminal, stdout, stderr)
 }
-
-const carrierPrefix = "HERMES_SANDBOX_ENV_"
 
 // forwarded returns the variables that commands get: docker_env, and over it
 // the listed names that have a value.
@@ -133,6 +134,5 @@ func (s *Sandbox) forward(variables map[string]string) {
 	s.shells.Export(variables)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.Copy(s.variables, variables)
 	s.lastUsed = time.Now()
 }

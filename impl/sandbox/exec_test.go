@@ -32,8 +32,8 @@ func (w *world) localShells() hook {
 		if status, _ := w.cli.Run(c.ctx, c.args, nil, nil, c.stdout, c.stderr); status != 0 {
 			return status, true
 		}
-		cmd := exec.CommandContext(c.ctx, "bash", "-c", script)
-		cmd.Env = []string{"PATH=/usr/bin:/bin"}
+		cmd := exec.CommandContext(c.ctx, "bash", "-p", "-c", script)
+		cmd.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + w.cfg.Cwd}
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin, c.stdout, c.stderr
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		_ = cmd.Run()
@@ -123,7 +123,7 @@ var _ = Describe("Exec", func() {
 
 		It("writes and reads files", func(ctx SpecContext) {
 			s := w.open("t")
-			output(s, "export PATH=/nowhere")
+			output(s, "export PATH=/nowhere; cat() { :; }; head() { :; }; export -f cat head")
 			for _, size := range []int{0, 10, 100_000} {
 				data := bytes.Repeat([]byte{0, 0xff, '\n'}, size)
 				Expect(s.WriteFile(ctx, "-new/it's $x", data)).To(Succeed())

@@ -41,11 +41,11 @@ func (s *Sandbox) WriteFile(ctx context.Context, name string, data []byte) error
 	return nil
 }
 
-// fileCommand runs a script that saves no state, whatever PATH and language
-// the commands before it have chosen.
+// fileCommand runs a script that saves no state, whatever PATH, language,
+// functions and options the commands and start-up files before it have chosen.
 func (s *Sandbox) fileCommand(ctx context.Context, script string, stdin io.Reader, stdout io.Writer) error {
 	var stderr bytes.Buffer
-	script = "export LC_ALL=C PATH=/usr/bin:/bin:$PATH; " + script + "; exit"
+	script = "unset -f head cat mkdir; set +C; export LC_ALL=C PATH=/usr/bin:/bin:$PATH; " + script + "; exit"
 	result, err := s.Exec(ctx, Command{Script: script, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
 	said := strings.TrimSpace(stderr.String())
 	switch {

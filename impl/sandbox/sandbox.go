@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 	"time"
@@ -27,14 +26,13 @@ type Sandbox struct {
 	mu        sync.Mutex
 	container string
 	untether  func()
-	variables map[string]string
 	running   int
 	lastUsed  time.Time
 	closed    bool
 }
 
 func newSandbox(m *Manager, p plan, container string) *Sandbox {
-	s := &Sandbox{manager: m, plan: p, untether: func() {}, variables: map[string]string{}}
+	s := &Sandbox{manager: m, plan: p, untether: func() {}}
 	s.shells = shell.New(shell.Options{
 		Start:  s.startShell,
 		Silent: s.resume,
@@ -79,15 +77,9 @@ func (s *Sandbox) examine(ctx context.Context, warn func(string)) string {
 	return parseState(c.State.Status)
 }
 
-// startShell starts in /, because the container's own directory may have gone.
-func (s *Sandbox) startShell(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
-	args := append([]string{"exec", "--interactive", "--workdir", "/", s.ContainerID()}, argv...)
-	return s.manager.engine.Run(ctx, args, nil, stdin, stdout, stderr)
-}
-
 func (s *Sandbox) rememberDir(dir string) {
 	if err := s.plan.saveDir(s.ContainerID(), dir); err != nil {
-		s.manager.log.Debug("could not save the working directory", "error", err)
+		s.manager.log.Warn("the working directory will not carry over to the next process", "error", err)
 	}
 }
 

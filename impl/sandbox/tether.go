@@ -29,7 +29,7 @@ func (s *Sandbox) tether() (untether func()) {
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
 		defer theirs.Close()
-		_, _ = s.startShell(ctx, []string{"sh", "-c", holdTether}, theirs, io.Discard, io.Discard)
+		_, _ = s.startShell(ctx, "", []string{"sh", "-c", holdTether}, theirs, io.Discard, io.Discard)
 	})
 	return func() { cancel(); _ = ours.Close(); watcher.Wait() }
 }

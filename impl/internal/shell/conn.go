@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -29,10 +28,8 @@ type conn struct {
 
 	// token marks this shell's frames.
 	token string
-	// driver is the shell's process, and job the subshell of its latest command.
+	// driver is the shell's process, and job the bash of its latest command.
 	driver, job int
-	// exports are the exported variables that the shell sent last.
-	exports string
 }
 
 // ending is what a shell reports when a command is over.
@@ -58,13 +55,14 @@ func dial(start Starter) (*conn, error) {
 		ended: make(chan struct{}), token: rand.Text()}
 
 	// The loop goes in through stdin, to stay out of the container's process list.
-	driver := "__hs_token=" + c.token + "; " + oneLine(driverScript)
+	// With -p bash takes no start-up file, option or function from the environment.
+	driver := "__hs_token=" + c.token + "\n" + driverScript
 	_, _ = io.WriteString(inW, driver) // It fits in the pipe, and ready notices a failure.
-	argv := []string{"bash", "-c", fmt.Sprintf(`read -rN %d __hs_loop && eval "$__hs_loop"`, len(driver))}
+	argv := []string{"bash", "-p", "-c", fmt.Sprintf(`TMOUT= read -rN %d __hs_loop && eval "$__hs_loop"`, len(driver))}
 	go func() {
 		defer close(c.ended)
 		defer closeAll(inR, outW, errW)
-		c.status, c.err = start(ctx, argv, inR, outW, errW)
+		c.status, c.err = start(ctx, "", argv, inR, outW, errW)
 	}()
 	return c, nil
 }
@@ -107,19 +105,13 @@ func (c *conn) ready(ctx context.Context, mode string, limit time.Duration, sile
 
 // ping writes to said whatever comes before the answer, or in place of it.
 func (c *conn) ping(mode string, said io.Writer) bool {
-	_, _ = fmt.Fprintln(c.stdin, mode) // A shell that has gone shows on its output.
+	_, _ = fmt.Fprintln(c.stdin, c.token, mode) // A shell that has gone shows on its output.
 	answer, _ := c.stdout.next(c.token, said)
 	if isNew := c.driver == 0; isNew {
 		_, _ = c.stderr.next(c.token, said)
 	}
 	_, err := fmt.Sscanf(answer, "ready %d %d", &c.driver, &c.job)
 	return err == nil
-}
-
-// send gives a ready shell its command.
-func (c *conn) send(setup, script string) {
-	// A space keeps either length from being 0. A failure shows in receive.
-	_, _ = fmt.Fprintf(c.stdin, "%d %d\n %s %s", len(setup)+1, len(script)+1, setup, script)
 }
 
 // feed streams a command's input. Input that fails is not ended, because the
@@ -139,19 +131,19 @@ func (c *conn) feed(input io.Reader, fail func(error)) {
 	}
 }
 
-// receive passes a command's output on until the command is over. A nil
-// stderr is for a merged command.
-func (c *conn) receive(stdout, stderr io.Writer) (ending, error) {
+// receive passes a command's output on until that ends, which can be after the
+// command has: it calls lingers then. A nil stderr is for a merged command.
+func (c *conn) receive(stdout, stderr io.Writer, lingers func()) (ending, error) {
 	var others sync.WaitGroup
 	defer others.Wait()
 	if stderr != nil {
 		others.Go(func() { _, _ = c.stderr.next(c.token, stderr) })
 	}
 
-	var exports strings.Builder
+	var frames strings.Builder
 	for {
 		payload, err := c.stdout.next(c.token, stdout)
-		if err == nil && exports.Len() > maxExports {
+		if err == nil && frames.Len() > maxExports {
 			err = fmt.Errorf("the exported variables exceed %d MiB", maxExports>>20)
 		}
 		if errors.Is(err, io.EOF) {
@@ -161,16 +153,26 @@ func (c *conn) receive(stdout, stderr io.Writer) (ending, error) {
 			c.close()
 			return ending{}, err
 		}
-		if chunk, ok := strings.CutPrefix(payload, "+"); ok {
-			exports.WriteString(chunk)
-			continue
+		frames.WriteString(payload)
+		if report, whole := strings.CutSuffix(strings.Trim(frames.String(), " "), c.token); whole {
+			end, err := parseReport(report)
+			if end.left {
+				lingers()
+				_, _ = c.stdout.next(c.token, stdout)
+			}
+			return end, err
 		}
-		c.exports = cmp.Or(exports.String(), c.exports)
-		end := ending{exports: c.exports}
-		_, err = fmt.Sscan(payload, &end.status, &end.left)
-		_, end.dir, _ = strings.Cut(payload[strings.IndexByte(payload, ' ')+1:], " ")
-		return end, err
 	}
+}
+
+func parseReport(report string) (end ending, err error) {
+	last := max(0, strings.LastIndexByte(report, '\n'))
+	// No folder's name has two slashes.
+	if dir, rest, ok := strings.Cut(report[:last], "\n//"); ok && strings.HasSuffix(rest, "#end") {
+		end.dir, end.exports = dir, strings.TrimSuffix(rest, "#end")
+	}
+	_, err = fmt.Sscan(report[last:], &end.status, &end.left)
+	return end, err
 }
 
 // lost explains a shell that ended under its command. If it was killed, alone

@@ -1,110 +1,103 @@
-# The loop that a kept shell runs, given $__hs_token. Comments are dropped and
-# the lines joined before it is sent, so that bash numbers a command's own lines
-# from 1: end every statement with a semicolon.
+# The loop that a kept shell runs, given $__hs_token. It starts a new bash for
+# each command, one command ahead, and runs nothing of the user's itself.
 #
 #   shell   an empty frame on stderr, once
-#   host    MODE\n, which may have the words "again" and "merged"
+#   host    TOKEN MODE\n, where MODE is "merged" or "apart"
 #   shell   frame "ready DRIVER JOB"
-#   host    N M\n, N bytes of setup, M bytes of command
-#   shell   the command's output; frames "+CHUNK" with its exported variables if
-#           they are not those last sent; frame "STATUS LEFT DIR"; and, unless
-#           merged, an empty frame on stderr
+#   host    N\n and N bytes of set-up, which the new bash reads
+#   shell   the command's output, and frames that add up to a report: spaces,
+#           "DIR\n//EXPORTS#end" if the command came to its end, "\nSTATUS LEFT",
+#           the token and spaces
+#   shell   if LEFT is 1, more output, and then an empty frame or the end
+#   shell   unless merged, an empty frame on stderr or the end
 #
 # A frame is \036, the token, a payload and \0. Each is one write that is
 # shorter than PIPE_BUF, so a background job's output cannot land inside it.
 
-# A command hands its mode and state to this loop through memory that has no name.
-for __hs_file in {/dev/shm,/tmp}/.hermes-sandbox-$$-$RANDOM; do
-  if { : >"$__hs_file"; } 2>/dev/null; then
-    exec 9<"$__hs_file";
-    rm -f "$__hs_file";
-    break;
-  fi;
-done;
-__hs_file=/proc/$$/fd/9;
+# Each command gets all its variables from its set-up, so unset carries over too,
+# and none of the image's can upset this loop.
+set +o posix
+__hs_bash=$BASH
+export -n SHELLOPTS BASHOPTS
+while IFS== read -rd '' name _; do unset -v "$name"; done <"/proc/$$/environ" 2>/dev/null
+export LC_ALL=C
 
-# Every command gets all its variables from its setup, so unset carries over too.
-__hs_base=$(export -p);
-unset -v $(compgen -e 2>/dev/null) 2>/dev/null;
-LC_ALL=C;
+frame() { printf '\036%s%s\0' "$__hs_token" "$1"; }
 
-__hs_frame() { printf '\036%s%s\0' "$__hs_token" "$1"; };
+# Reports go through a pipe, which needs no space and obeys no ulimit, to a
+# process that cuts them into frames. Padding pushes the last one out.
+exec 9> >(while read -rN 512 chunk; do frame "$chunk"; done)
+framer=$!
 
-# Enters the first of the folders that exists.
-__hs_enter() {
-  local previous=${OLDPWD-};
-  cd -- "$1" || cd -- "$2" || cd /;
-  OLDPWD=${previous:-$PWD};
-};
+# A new bash waits for its turn at one of two pipes, by turns.
+exec 6<> <(:) 7<> <(:)
+gate=6
 
-__hs_save() {
-  builtin set +eux;
-  builtin unset HERMES_SANDBOX_COMMAND;
-  { builtin printf '%s\0' "$PWD"; builtin export -p; builtin printf '\0'; } >>"$__hs_file";
-};
+# This is one line, so that bash numbers the command's own lines from 1. Our steps
+# are hidden from the command's traps and tracing. The && keeps errexit and an ERR
+# trap off eval's own status, if this bash leaves them on inside it.
+runner='read -u 8 && read && read -rN "$REPLY" && eval "$REPLY" || exit; : "$0"; builtin eval -- "$BASH_EXECUTION_STRING"'
+(builtin eval 'set -e; false; exit 0' && :)
+(($?)) && runner+=' && { ((1)); } >&- 2>&-'
+runner+='; { builtin eval "$__hs_save $?" && ((1)); } >&- 2>&-'
+
+# Job control gives a command a process group of its own, and leaves it its stdin
+# and the default action of SIGINT.
+start_next() {
+  gate=$((13 - gate))
+  set -m
+  "$__hs_bash" -c "$runner" bash 8<"/proc/$$/fd/$gate" 6<&- 7<&- 9>&- &
+  set +m
+}
 
 # Whatever outlives its parent becomes a child of the init process.
-__hs_has_new_orphans() {
-  local known=" $__hs_orphans " pid;
-  read -r __hs_orphans </proc/1/task/1/children;
-  for pid in $__hs_orphans; do [[ $known == *" $pid "* ]] || return 0; done;
-  return 1;
-};
+has_new_orphans() {
+  local known=" $orphans " pid
+  read -r orphans </proc/1/task/1/children
+  for pid in $orphans; do [[ $known == *" $pid "* ]] || return 0; done
+  return 1
+}
 
-__hs_report() {
-  local dir exports word i;
-  __hs_mode=;
-  if ! { read -rd '' __hs_mode && IFS= read -rd '' dir && IFS= read -rd '' exports; } <"$__hs_file"; then
-    dir=;
-  elif [[ $exports != "$__hs_sent" ]]; then
-    __hs_sent=$exports;
-    printf -v word %q "$exports";
-    for ((i = 0; i < ${#word}; i += 4000)); do __hs_frame "+${word:i:4000}"; done;
-  fi;
-  __hs_frame "$__hs_status $__hs_left $dir";
-  : >"$__hs_file";
-};
-
-__hs_output_is_held() {
-  local fd;
+output_is_held() {
+  local fd
   for fd in /proc/[0-9]*/fd/*; do
-    [[ $fd != /proc/$$/* && ($fd -ef /proc/$$/fd/1 || $fd -ef /proc/$$/fd/2) ]] && return 0;
-  done;
-  return 1;
-};
+    [[ $fd != /proc/$$/* && ($fd -ef /proc/$$/fd/1 || $fd -ef /proc/$$/fd/2) ]] && return 0
+  done
+  return 1
+}
 
-__hs_frame >&2;
-__hs_has_new_orphans 2>/dev/null;
-__hs_left=0 __hs_mode=again;
-while [[ $__hs_left == 0 && $__hs_mode == *again* ]]; do
-  # The subshell is forked before its command comes, and job control gives it a
-  # process group of its own.
-  set -m;
-  (
-    exec 9<&-;
-    read -r __hs_mode || exit;
-    __hs_frame "ready $$ $BASHPID";
-    printf '%s\0' "$__hs_mode" 2>/dev/null >"$__hs_file";
-    read -r __hs_n __hs_m && read -rN "$__hs_n" __hs_setup && read -rN "$__hs_m" __hs_command || exit;
-    unset LC_ALL __hs_sent;
-    eval "$__hs_setup";
-    eval "$__hs_command";
-    { builtin set -- "$?"; __hs_save; } 2>/dev/null;
-    builtin exit "$1";
-  ) &
-  set +m;
+frame >&2
+start_next
+has_new_orphans 2>/dev/null
+left=0
+while read -rn 64 word mode && [[ $word == "$__hs_token" ]] && kill -0 "$!" 2>/dev/null; do
+  job=$!
+  frame "ready $$ $job"
+  echo >&"$gate"
+  start_next
   {
-    wait "$!";
-    __hs_status=$?;
-    if kill -0 -- "-$!" || __hs_has_new_orphans; then __hs_left=1; fi;
-    __hs_report;
-  } 2>/dev/null;
-  [[ $__hs_mode == *merged* ]] || __hs_frame >&2;
-done;
+    wait "$job"
+    status=$?
+    if kill -0 -- "-$job" || has_new_orphans; then left=1; fi
+    printf '\n%s%511s' "$status $left$__hs_token" '' >&9
+  } 2>/dev/null
+  ((left)) && break
+  [[ $mode == merged ]] || frame >&2
+done
 
-# The engine discards this shell's output for as long as it lives. If it ended
-# before a job that holds that output, the job would die of SIGPIPE and the
-# engine would stall the container's next exec.
-if ((__hs_left)) && __hs_output_is_held && exec 8<> <(:); then
-  while read -rt 5 -u 8; (($? > 128)) && __hs_output_is_held; do :; done;
-fi;
+# A container without an init process would keep these two as zombies.
+exec 9>&-
+{ kill -KILL "$!"; wait "$!" "$framer"; } 2>/dev/null
+
+# What the command left behind has 2 s to finish its output, as with docker exec.
+# After that the engine discards it for as long as this shell lives. If that
+# ended first, the job would die of SIGPIPE and the engine would stall the
+# container's next exec.
+((left)) || exit 0
+for pause in 0.01 0.02 0.04 0.08 0.1 0.25{,,,,,,}; do
+  output_is_held || exit 0
+  read -rt "$pause" -u "$gate"
+done
+frame
+frame >&2
+while output_is_held; do read -rt 5 -u "$gate"; done

@@ -3,7 +3,9 @@ package shell
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -42,23 +44,27 @@ func FuzzStream(f *testing.F) {
 	})
 }
 
-// FuzzReceive holds that whatever a sandbox sends as a command's end, the
-// result is an error or a status that it stated.
+// FuzzReceive holds that whatever a command saves, and wherever the frames cut
+// it, the status is the kept shell's and the state is whole or absent.
 func FuzzReceive(f *testing.F) {
-	for _, seed := range []string{"0 0 /root", "137 1 ", "3 0 /a b\n", "", " ", "x", "1", "1 2 /", "-1 0 /", "99999999999999999999 0 /"} {
-		f.Add("'declare -x A'", seed)
+	for _, seed := range []string{"", " ", "/\n//#end", "/a b\n\n//declare -x A=\"\n//#end\n1 1\"\n#end", "/root\n//declare -x A=\"cut sh"} {
+		f.Add(seed, uint8(3), uint8(0))
 	}
-	f.Fuzz(func(t *testing.T, exports, last string) {
-		if strings.Contains(exports+last, "\x00") || strings.HasPrefix(last, "+") || len(exports+last) > 4096 {
-			t.Skip("these are not two frames of which the second is the last")
+	f.Fuzz(func(t *testing.T, saved string, status, size uint8) {
+		if strings.Contains(saved, "\x00") || strings.Contains(saved, "TOK") {
+			t.Skip("bash drops NUL bytes, and no command knows the token")
 		}
-		frames := "\x1eTOK+" + exports + "\x00\x1eTOK" + last + "\x00"
-		c := &conn{token: "TOK", stdout: newStream(io.NopCloser(strings.NewReader(frames)))}
+		var frames bytes.Buffer
+		for chunk := range slices.Chunk(fmt.Appendf(nil, "  %s\n%d 0TOK  ", saved, status), int(size)+1) {
+			fmt.Fprintf(&frames, "\x1eTOK%s\x00", chunk)
+		}
+		c := &conn{token: "TOK", stdout: newStream(io.NopCloser(&frames))}
 
-		end, err := c.receive(io.Discard, nil)
+		end, err := c.receive(io.Discard, nil, nil)
 
-		if err == nil && (end.exports != exports || !strings.HasSuffix(last, end.dir) || !strings.ContainsAny(last, "0123456789")) {
-			t.Fatalf("%q was read as %+v", frames, end)
+		whole := end.dir+"\n//"+end.exports+"#end" == strings.TrimLeft(saved, " ")
+		if err != nil || end.status != int(status) || end.left || whole != (end.dir+end.exports != "" || strings.TrimLeft(saved, " ") == "\n//#end") {
+			t.Fatalf("%q was read as %+v, with the error %v", saved, end, err)
 		}
 	})
 }

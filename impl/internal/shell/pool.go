@@ -1,9 +1,9 @@
 // Package shell runs commands through bash processes that are kept open, so
-// that a command costs a fork and not a new connection to the container.
+// that a command costs a process and not a new connection to the container.
 //
-// Each command runs in a subshell of a shell that does nothing else meanwhile.
-// A shell whose command leaves processes behind is never used again, so their
-// output cannot reach a later command. It needs bash 4.1, rm and Linux's /proc.
+// Each command gets a new bash, from a kept shell that does nothing else
+// meanwhile. One whose command leaves processes behind is never used again, so
+// their output cannot reach a later command. It needs bash 4.1 and Linux's /proc.
 package shell
 
 import (
@@ -29,7 +29,8 @@ const (
 )
 
 // Starter runs a program where the commands are to run, until it or ctx ends.
-type Starter func(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) (status int, err error)
+// The user is "UID:GID", or empty for the one that commands have.
+type Starter func(ctx context.Context, user string, argv []string, stdin io.Reader, stdout, stderr io.Writer) (status int, err error)
 
 // Options configure a Pool. All are required.
 type Options struct {
@@ -64,8 +65,8 @@ func (e *StartError) Unwrap() error { return e.Err }
 
 // Pool is a set of shells that share a working directory and exported variables.
 type Pool struct {
-	options  Options
-	starting chan struct{}
+	options              Options
+	starting, startingUp chan struct{}
 
 	mu       sync.Mutex
 	idle     []*conn
@@ -78,10 +79,11 @@ type Pool struct {
 // New returns a pool that has no shell yet.
 func New(options Options) *Pool {
 	p := &Pool{
-		options:  options,
-		starting: make(chan struct{}, maxStarting),
-		state:    state{dir: options.Dir},
-		exported: map[string]string{},
+		options:    options,
+		starting:   make(chan struct{}, maxStarting),
+		startingUp: make(chan struct{}, 1),
+		state:      state{dir: options.Dir},
+		exported:   map[string]string{},
 	}
 	p.trimmer = time.AfterFunc(spareTime, func() { p.trim(spare) })
 	return p
@@ -90,7 +92,7 @@ func New(options Options) *Pool {
 // Warm starts a shell for the next command, and does not wait for it.
 func (p *Pool) Warm() {
 	if c, err := dial(p.options.Start); err == nil {
-		p.release(c)
+		p.release(c, true)
 	}
 }
 
@@ -103,8 +105,12 @@ func (p *Pool) Close() {
 	p.trim(0)
 }
 
-// acquire returns a shell that is ready for a command of the given mode.
-func (p *Pool) acquire(ctx context.Context, mode string) (*conn, error) {
+// acquire returns a shell that is ready for the command.
+func (p *Pool) acquire(ctx context.Context, cmd Command) (*conn, error) {
+	mode := "apart"
+	if cmd.Stderr == nil {
+		mode = "merged"
+	}
 	for c := p.takeIdle(); c != nil; c = p.takeIdle() {
 		err := c.ready(ctx, mode, keptLimit, p.options.Silent)
 		if err == nil {
@@ -141,7 +147,11 @@ func (p *Pool) takeIdle() *conn {
 	return c
 }
 
-func (p *Pool) release(c *conn) {
+func (p *Pool) release(c *conn, usable bool) {
+	if !usable {
+		c.close()
+		return
+	}
 	p.mu.Lock()
 	closed := p.closed
 	p.idle = append(p.idle, c)

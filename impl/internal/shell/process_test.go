@@ -64,6 +64,35 @@ var _ = Describe("processes", func() {
 		Expect(l.output("echo next")).To(Equal("next\n"))
 	})
 
+	It("does not count the wait for a job's output against the timeout", func(ctx SpecContext) {
+		out := gbytes.NewBuffer()
+		Expect(l.Run(ctx, shell.Command{Script: "sleep 300 & echo $!", Stdout: out, Timeout: 1900 * time.Millisecond})).To(BeZero())
+		pid, err := strconv.Atoi(strings.TrimSpace(string(out.Contents())))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(alive(pid)).To(BeTrue())
+		Expect(syscall.Kill(pid, syscall.SIGKILL)).To(Succeed())
+	})
+
+	It("says so when it cannot kill, and invites no second run", func(ctx SpecContext) {
+		l.output("true")
+		l.refuse.Store(true)
+		_, err := l.Run(ctx, shell.Command{Script: "until [[ -e stop ]]; do sleep 0.05; done; rm stop", Timeout: 50 * time.Millisecond})
+
+		Expect(os.WriteFile(l.home+"/stop", nil, 0o600)).To(Succeed())
+		Eventually(l.home + "/stop").ShouldNot(BeAnExistingFile())
+		Expect(err).To(And(MatchError(shell.ErrTimeout), MatchError(shell.ErrNotKilled), MatchError(ContainSubstring("no room"))))
+		Expect(errors.As(err, new(*shell.StartError))).To(BeFalse())
+	})
+
+	It("runs a command though the bash that waited for it was killed", func() {
+		siblings := strings.Fields(l.output(`until set -- $(</proc/$PPID/task/$PPID/children); (($# > 2)); do :; done; echo $*`))
+		waiting, err := strconv.Atoi(siblings[len(siblings)-1])
+		Expect(err).NotTo(HaveOccurred())
+		_ = syscall.Kill(waiting, syscall.SIGKILL)
+		Eventually(fmt.Sprint("/proc/", waiting)).ShouldNot(BeAnExistingFile())
+		Expect(l.output("echo once >>log; cat log")).To(Equal("once\n"))
+	})
+
 	It("ends a command whose reader has gone", func(ctx SpecContext) {
 		reader, writer := io.Pipe()
 		Expect(reader.Close()).To(Succeed())
@@ -94,9 +123,9 @@ var _ = Describe("processes", func() {
 		resume := make(chan struct{})
 		pool := shell.New(shell.Options{
 			Dir: l.home, Home: l.home, Silent: func(context.Context) { close(resume) },
-			Start: func(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+			Start: func(ctx context.Context, user string, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 				<-resume
-				return l.start(ctx, argv, stdin, stdout, stderr)
+				return l.start(ctx, user, argv, stdin, stdout, stderr)
 			},
 		})
 		defer pool.Close()
@@ -108,7 +137,7 @@ var _ = DescribeTable("a shell that does not start", func(ctx SpecContext, said 
 	starts := 0
 	pool := shell.New(shell.Options{
 		Silent: func(context.Context) {},
-		Start: func(_ context.Context, _ []string, _ io.Reader, _, stderr io.Writer) (int, error) {
+		Start: func(_ context.Context, _ string, _ []string, _ io.Reader, _, stderr io.Writer) (int, error) {
 			starts++
 			fmt.Fprint(stderr, said)
 			return 0, failure

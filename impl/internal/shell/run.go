@@ -1,27 +1,31 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 )
 
 const (
-	// asideLimit bounds the delivery of a signal.
-	asideLimit = 10 * time.Second
 	// drainLimit bounds the wait for a killed command's last output.
 	drainLimit = 2 * time.Second
+	// asideLimit bounds the delivery of a signal, or the killing of a command.
+	asideLimit = 10 * time.Second
 )
 
 var (
 	// ErrTimeout says that a command was killed because its time was up.
 	ErrTimeout = errors.New("the command timed out")
+	// ErrNotKilled comes with the reason to kill a command, if that failed.
+	ErrNotKilled = errors.New("the command could not be killed, so it may still be running")
 	// ErrLost says that a command may or may not have run to its end.
 	ErrLost = errors.New("the connection to the container ended during the command, which was not run again")
 )
@@ -45,31 +49,40 @@ func (p *Pool) Run(ctx context.Context, cmd Command) (int, error) {
 	if strings.Contains(cmd.Script, "\x00") {
 		return 0, errors.New("the command contains a NUL byte, which bash cannot take: pass binary data on stdin")
 	}
-	last := streams(cmd.Stdin)
-	c, err := p.acquire(ctx, mode(cmd))
-	if err != nil {
+	if err := p.startUp(ctx); err != nil {
 		return 0, err
 	}
 	before := p.snapshot()
-	end, err := p.supervise(ctx, c, cmd, before.setup(p.options.Home))
+	end, err := p.run(ctx, cmd, before)
 	if err == nil {
 		p.save(before, end)
-	}
-	if err != nil || last || end.left {
-		c.close()
-	} else {
-		p.release(c)
 	}
 	return end.status, err
 }
 
+func (p *Pool) run(ctx context.Context, cmd Command, s state) (ending, error) {
+	last := streams(cmd.Stdin)
+	c, err := p.acquire(ctx, cmd)
+	if err != nil {
+		return ending{}, err
+	}
+	end, err := p.supervise(ctx, c, cmd, s)
+	p.release(c, err == nil && !last && !end.left)
+	return end, err
+}
+
 // supervise runs a command on a ready shell, and kills it if need be.
-func (p *Pool) supervise(ctx context.Context, c *conn, cmd Command, setup string) (ending, error) {
+func (p *Pool) supervise(ctx context.Context, c *conn, cmd Command, s state) (ending, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	if cmd.Timeout > 0 {
-		defer time.AfterFunc(cmd.Timeout, func() { abort(ErrTimeout) }).Stop()
-	}
+	timer := time.AfterFunc(cmd.Timeout, func() {
+		if cmd.Timeout > 0 {
+			abort(ErrTimeout)
+		}
+	})
+	defer timer.Stop()
+	// A command that has ended in time is not late for the wait for its jobs' output.
+	lingers := func() { timer.Reset(keptLimit) }
 	tag := tagVariable + "=" + rand.Text()
 
 	var (
@@ -79,7 +92,7 @@ func (p *Pool) supervise(ctx context.Context, c *conn, cmd Command, setup string
 	)
 	go func() {
 		defer close(done)
-		end, err = converse(c, cmd, setup+"export "+tag, abort)
+		end, err = converse(c, cmd, s.setup(p.options.Home, "export "+tag, cmd.Script), abort, lingers)
 	}()
 	for {
 		select {
@@ -90,52 +103,64 @@ func (p *Pool) supervise(ctx context.Context, c *conn, cmd Command, setup string
 			return end, err
 		case signal := <-cmd.Signals:
 			if number, ok := signal.(syscall.Signal); ok {
-				p.aside(ctx, fmt.Sprintf("kill -%d -- -%d", number, c.job))
+				if _, err := p.aside(ctx, "", fmt.Sprintf("kill -%d -- -%d; exit 0", number, c.job)); err != nil && ctx.Err() == nil {
+					p.options.Logger.WarnContext(ctx, "could not pass a signal on to a command", "error", err)
+				}
 			}
 		case <-ctx.Done():
-			p.aside(ctx, fmt.Sprintf("driver=%d job=%d tag=%s; %s", c.driver, c.job, tag, oneLine(killScript)))
+			failure := p.kill(ctx, c, tag)
 			giveUp := time.AfterFunc(drainLimit, c.close)
 			<-done
 			giveUp.Stop()
+			if failure != nil {
+				// The failure is not wrapped: a StartError would invite a second run.
+				return ending{}, fmt.Errorf("%w, and %w (%s)", context.Cause(ctx), ErrNotKilled, failure.Error())
+			}
 			return ending{}, context.Cause(ctx)
 		}
 	}
 }
 
 // converse sends a command with its input, and receives its output.
-func converse(c *conn, cmd Command, setup string, abort func(error)) (ending, error) {
+func converse(c *conn, cmd Command, setup string, abort func(error), lingers func()) (ending, error) {
 	streamed := streams(cmd.Stdin)
 	redirect, err := redirections(cmd)
 	if err != nil {
 		return ending{}, err
 	}
-	c.send(redirect+setup, cmd.Script)
+	_, _ = fmt.Fprintf(c.stdin, "%d\n%s%s", len(redirect)+len(setup), redirect, setup) // A failure shows in receive.
 	if streamed {
 		go c.feed(cmd.Stdin, abort)
 	}
 	fail := func(err error) { abort(fmt.Errorf("writing the command's output: %w", err)) }
 	if cmd.Stderr == nil {
-		return c.receive(&guardedWriter{cmd.Stdout, fail}, nil)
+		return c.receive(&guardedWriter{cmd.Stdout, fail}, nil, lingers)
 	}
-	return c.receive(&guardedWriter{cmd.Stdout, fail}, &guardedWriter{cmd.Stderr, fail})
+	return c.receive(&guardedWriter{cmd.Stdout, fail}, &guardedWriter{cmd.Stderr, fail}, lingers)
 }
 
-// aside runs a script of our own in another shell, even if ctx has ended.
-func (p *Pool) aside(ctx context.Context, script string) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), asideLimit)
-	defer cancel()
-	cmd := Command{Script: script}
-	c, err := p.acquire(ctx, mode(cmd))
-	if err == nil {
-		keep := context.AfterFunc(ctx, c.close)
-		var end ending
-		if end, err = converse(c, cmd, "", nil); keep() && err == nil && !end.left {
-			p.release(c)
-			return
+// kill ends the processes of the command that c runs, even if ctx has ended.
+func (p *Pool) kill(ctx context.Context, c *conn, tag string) error {
+	ctx = context.WithoutCancel(ctx)
+	script := fmt.Sprintf("driver=%d job=%d tag=%s\n%s", c.driver, c.job, tag, killScript)
+	said, err := p.aside(ctx, "", "known=\n"+script)
+	found, users, _ := strings.Cut(said, "\n")
+	for _, user := range slices.Compact(slices.Sorted(strings.FieldsSeq(users))) {
+		if err == nil {
+			_, err = p.aside(ctx, user, "known="+Quote(found)+"\n"+script)
 		}
-		c.close()
 	}
-	if err != nil {
-		p.options.Logger.WarnContext(ctx, "could not signal a command, which may still be running", "error", err)
+	return err
+}
+
+// aside runs a script of our own in a bash of its own, and returns its stdout.
+func (p *Pool) aside(ctx context.Context, user, script string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, asideLimit)
+	defer cancel()
+	var stdout, stderr strings.Builder
+	status, err := p.options.Start(ctx, user, []string{"bash", "-p", "-c", "exec 2>/dev/null\n" + script}, nil, &stdout, &stderr)
+	if err = cmp.Or(ctx.Err(), err); err == nil && status != 0 {
+		err = fmt.Errorf("status %d: %s", status, strings.TrimSpace(stdout.String()+stderr.String()))
 	}
+	return stdout.String(), err
 }

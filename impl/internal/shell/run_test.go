@@ -40,10 +40,17 @@ var _ = Describe("a command", func() {
 		Entry("control bytes and UTF-8 in the script", "printf %s '\x01\x7fé'; x=é; echo ${#x}", "\x01\x7fé1\n", 0),
 		Entry("closed outputs", "exec >&- 2>&-; false", "", 1),
 		Entry("an exit trap", "trap 'echo bye' EXIT; echo hi", "hi\nbye\n", 0),
+		Entry("an error trap", "trap 'echo error' ERR; false", "error\n", 1),
 		Entry("strict mode", "set -euC; false; echo not reached", "", 1),
 		Entry("functions that hide builtins", "printf() { echo no; }; exit() { :; }; (( 0 ))", "", 1),
 		Entry("a signal to its own group", "kill -KILL 0", "", 137),
-		Entry("a signal to the kept shell", "kill -KILL $$", "", 137),
+		Entry("a signal to itself, from a subshell", "die() { kill $$; }; x=$(die); echo on", "", 143),
+		Entry("a signal to the kept shell", "kill -KILL $PPID", "", 137),
+		Entry("a signal to a job", "sleep 300 & kill %1; wait %1 2>/dev/null; echo done", "done\n", 0),
+		Entry("output through a slower process", "exec > >(sleep 0.1; cat) 2>&1; echo hello", "hello\n", 0),
+		Entry("no room for a file", "ulimit -f 0; echo ok", "ok\n", 0),
+		Entry("all functions removed", "unset -f $(compgen -A function); (exit 3)", "", 3),
+		Entry("all variables exported", "echo once; export $(compgen -v)", "once\n", 0),
 	)
 
 	It("reuses its shell", func() {
@@ -75,7 +82,7 @@ var _ = Describe("a command", func() {
 	)
 
 	It("does not take unread input for commands", func() {
-		l.run("true", iotest.HalfReader(strings.NewReader("again\n2 9\n : touch no")))
+		l.run("true", iotest.HalfReader(strings.NewReader("any merged\n8\ntouch no")))
 		Expect(l.output("ls")).To(BeEmpty())
 	})
 
@@ -112,6 +119,40 @@ var _ = Describe("a command", func() {
 			l.output(`mkdir 'a b'; cd 'a b'; export A=$'x\n"$y' BIG=$(printf %9000s); B=1; unset FROM_IMAGE`)
 			Expect(l.output(`echo "${PWD##*/}|$A|${#BIG}|$B|$FROM_IMAGE"; cd -`)).To(Equal("a b|x\n\"$y|9000||\n" + l.home + "\n"))
 			Expect(*l.moved.Load()).To(Equal(l.home))
+		})
+
+		DescribeTable("carries over whatever else the command did", func(script string) {
+			l.run("mkdir d; cd d; export A=1; "+script, nil)
+			Expect(l.output("echo $A ${PWD#$HOME}")).To(Equal("1 /d\n"))
+		},
+			Entry("a limit on files", "ulimit -f 0 -n 16"),
+			Entry("traps", "trap : EXIT ERR DEBUG RETURN USR1 CHLD"),
+			Entry("options", "set -aeufCkx -o posix -o pipefail"),
+			Entry("a last test that fails in strict mode", "set -e; [[ -e none ]] && echo found"),
+			Entry("closed and reused descriptors", "exec <&- >&- 2>&- 8>/dev/null 9>/dev/null"),
+			Entry("a false PWD", "PWD=/"),
+			Entry("more than a pipe holds", "export B=$(printf %100000s)"),
+			Entry("a job that writes meanwhile", "for ((i = 0; i < 20000; i++)); do echo $i; done &"),
+		)
+
+		It("carries exports over as an environment would", func() {
+			l.output(`declare -rx R=1; declare -ix I=1; declare -ax L=(1); export IFS=x; f() { echo f; }; g() { :; }; export -f f`)
+			Expect(l.output(`R+=2 I+=2; printenv R I L; printf '%q\n' "$IFS"; f; bash -c f; declare -F`)).
+				To(Equal("12\n12\n$' \\t\\n'\nf\nf\ndeclare -fx f\n"))
+		})
+
+		It("carries no option, trap, limit or mask over", func() {
+			const report = "set -o; shopt; trap; ulimit -a; umask; alias"
+			before := l.output(report)
+			l.output("set -u; shopt -s nullglob; trap '' INT; ulimit -n 64; umask 0; alias a=b; export SHELLOPTS BASHOPTS")
+			Expect(l.output(report)).To(Equal(before))
+		})
+
+		It("makes a home that is missing, and says if it cannot", func() {
+			l.output(`rmdir "$HOME"`)
+			Expect(l.output("pwd")).To(Equal(l.home + "\n"))
+			l.output(`rmdir "$HOME"; : >"$HOME"`)
+			Expect(l.output("pwd")).To(And(ContainSubstring(l.home), HaveSuffix("\n/\n")))
 		})
 
 		It("is not saved by a command that exits", func() {

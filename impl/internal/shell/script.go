@@ -10,6 +10,10 @@ import (
 var (
 	//go:embed driver.bash
 	driverScript string
+	//go:embed setup.bash
+	setupScript string
+	//go:embed profile.bash
+	profileScript string
 	//go:embed kill.bash
 	killScript string
 )
@@ -26,35 +30,11 @@ func Quote(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
-// oneLine drops a script's comments and joins its lines.
-func oneLine(script string) string {
-	var joined strings.Builder
-	for line := range strings.Lines(script) {
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") {
-			joined.WriteString(line + " ")
-		}
-	}
-	return joined.String()
-}
-
 // streams reports whether input needs the shell's own stdin. The only way to
 // end that input is to close it, which uses the shell up.
 func streams(stdin io.Reader) bool {
 	sized, ok := stdin.(interface{ Len() int })
 	return stdin != nil && (!ok || sized.Len() > inlineLimit)
-}
-
-// mode tells the shell whether to take another command after this one, and
-// whether this one writes to stdout alone.
-func mode(cmd Command) string {
-	words := "last"
-	if !streams(cmd.Stdin) {
-		words = "again"
-	}
-	if cmd.Stderr == nil {
-		words += " merged"
-	}
-	return words
 }
 
 // redirections returns the bash that connects a command's input and output.

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,22 +12,26 @@ import (
 // this process's memory, because it holds forwarded values.
 type state struct {
 	dir string
-	// exports is a bash word for the last saved "export -p", or empty.
+	// exports is the last saved "declare -px", or empty for the image's environment.
 	exports string
 	// given lists every export that the pool's user has asked for. The first
 	// applied of them are already part of exports.
 	given   []string
 	applied int
+	// started says that the start-up files have been read, and bashEnv that
+	// BASH_ENV's is safe to read again.
+	started, bashEnv bool
 }
 
-// setup returns the bash that restores the state.
-func (s state) setup(home string) string {
-	exports := s.exports
-	if exports == "" {
-		exports = `"$__hs_base"`
-	}
-	return "{ eval " + exports + "\n" + strings.Join(s.given[s.applied:], "") +
-		"__hs_enter " + Quote(s.dir) + " " + Quote(home) + "; } 2>/dev/null\n"
+// imageExports restores the environment that docker exec gave the kept shell.
+const imageExports = `while TMOUT= IFS= read -rd '' __hs_entry; do export -- "$__hs_entry"; done <"/proc/$PPID/environ"`
+
+// setup returns the bash that restores the state, with more for its variables,
+// and readies a script.
+func (s state) setup(home, more, script string) string {
+	return fmt.Sprintf("__hs_script=%s __hs_dir=%s __hs_home=%s __hs_exports=%s __hs_given=%s __hs_bash_env=%t\n%s",
+		Quote(script), Quote(s.dir), Quote(home), Quote(cmp.Or(s.exports, imageExports)),
+		Quote(strings.Join(s.given[s.applied:], "")+more), s.bashEnv, setupScript)
 }
 
 // Export sets variables for the commands to come. The names must be valid in
@@ -41,8 +47,9 @@ func (p *Pool) Export(variables map[string]string) {
 	}
 }
 
-// Dir returns the folder in which the next command starts, if it still exists.
-func (p *Pool) Dir() string { return p.snapshot().dir }
+// Setup returns the bash that gives a shell the directory and the variables of
+// the next command, once there has been one.
+func (p *Pool) Setup() string { return p.snapshot().setup(p.options.Home, "", "") }
 
 func (p *Pool) snapshot() state {
 	p.mu.Lock()

@@ -16,6 +16,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
 
 	"github.com/hermes-conformance/hermes-conformance/impl/internal/shell"
 )
@@ -29,10 +30,15 @@ func TestShell(t *testing.T) {
 // local is a pool on this host's bash, in a folder of its own.
 type local struct {
 	*shell.Pool
-	home   string
+	home string
+	// env is more of the image's environment.
+	env    []string
+	log    *gbytes.Buffer
 	starts atomic.Int64
 	// driver is the process of the shell that was started last.
 	driver atomic.Int64
+	// refuse makes every new shell fail.
+	refuse atomic.Bool
 	moved  atomic.Pointer[string]
 }
 
@@ -40,9 +46,9 @@ func newLocal() *local {
 	if exec.Command("bash", "-c", `read -rN 1 <<<x && [[ -r /proc/$BASHPID/stat ]]`).Run() != nil {
 		Skip("this needs bash 4.1 and Linux's /proc")
 	}
-	l := &local{home: GinkgoT().TempDir()}
+	l := &local{home: GinkgoT().TempDir(), log: gbytes.NewBuffer()}
 	l.Pool = shell.New(shell.Options{
-		Start: l.start, Dir: l.home, Home: l.home, Logger: slog.New(slog.NewTextHandler(GinkgoWriter, nil)),
+		Start: l.start, Dir: l.home, Home: l.home, Logger: slog.New(slog.NewTextHandler(l.log, nil)),
 		Moved:  func(dir string) { l.moved.Store(&dir) },
 		Silent: func(context.Context) {},
 	})
@@ -51,10 +57,13 @@ func newLocal() *local {
 }
 
 // start gives the shell a session of its own, as a container runtime does.
-func (l *local) start(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+func (l *local) start(ctx context.Context, _ string, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	if l.refuse.Load() {
+		return 0, errors.New("no room")
+	}
 	l.starts.Add(1)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Env = []string{"PATH=/usr/bin:/bin", "FROM_IMAGE=1", "LANG=C.UTF-8"}
+	cmd.Env = append([]string{"PATH=/usr/bin:/bin", "FROM_IMAGE=1", "LANG=C.UTF-8", "HOME=" + l.home}, l.env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
