@@ -25,7 +25,7 @@ func Catalogue(more ...func(*Suite)) []Check {
 		reaperContracts, sweepContracts,
 		sessionContracts,
 		configContracts, configSetContracts, hardenedConfigContracts,
-		containerContracts, mountContracts, environmentContracts,
+		containerContracts, mountContracts, environmentContracts, imageContracts, appliedContracts,
 		execContracts, hardenedExecContracts,
 		gateContracts, modeContracts, loginContracts, hardenedGateContracts, hardenedLoginContracts,
 		identityContracts, raceContracts, leakContracts, recoverContracts, secretContracts,

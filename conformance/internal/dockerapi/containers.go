@@ -88,6 +88,10 @@ func (c *Client) RunScript(ctx context.Context, run, image, folder, script strin
 	if err != nil {
 		return err
 	}
+	return errors.Join(c.runToEnd(ctx, id, script), c.Remove(ctx, id))
+}
+
+func (c *Client) runToEnd(ctx context.Context, id, script string) (err error) {
 	status := 0
 	if err = c.Do(ctx, http.MethodPost, "/containers/"+id+"/start", nil, nil); err == nil {
 		status, err = c.Wait(ctx, id)
@@ -95,5 +99,5 @@ func (c *Client) RunScript(ctx context.Context, run, image, folder, script strin
 	if status != 0 {
 		err = fmt.Errorf("%q ended with status %d", script, status)
 	}
-	return errors.Join(err, c.Remove(ctx, id))
+	return err
 }

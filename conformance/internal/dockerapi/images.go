@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/url"
 	"os/exec"
+	"slices"
+	"strings"
 
 	"github.com/hermes-conformance/hermes-conformance/fakes/hostimage"
 )
@@ -15,7 +17,7 @@ import (
 // PulledImage is the test image where the host's own tools cannot make one.
 const PulledImage = "debian:bookworm-slim"
 
-// OwnImages returns the names of the two images that a run may make.
+// OwnImages returns the names of the two images that a run shares among its checks.
 func OwnImages(run string) (first, second string) {
 	return "hermes-conformance:" + run, "hermes-conformance:" + run + "-other"
 }
@@ -49,23 +51,41 @@ func (d *Daemon) EnsureImage(ctx context.Context, name string, log io.Writer) er
 	return nil
 }
 
-// DeriveImage makes an image with the files of another and an id of its own.
-func (c *Client) DeriveImage(ctx context.Context, run, from, name string) error {
-	id, err := c.Create(ctx, "", map[string]any{
+// DeriveImage makes an image with the files of another and an id of its own. A
+// script runs in it first, as root, and changes are lines of a Dockerfile.
+func (c *Client) DeriveImage(ctx context.Context, run, from, name, script string, changes ...string) error {
+	config := map[string]any{
 		"Image": from, "Cmd": []string{"bash"}, "Labels": map[string]string{RunLabel: run},
-	})
+		"HostConfig": map[string]any{"NetworkMode": "none"},
+	}
+	if script != "" {
+		config["Entrypoint"], config["Cmd"], config["User"] = []string{""}, []string{"bash", "-ec", script}, "0"
+	}
+	id, err := c.Create(ctx, "", config)
 	if err != nil {
 		return err
 	}
-	query := url.Values{"container": {id}, "repo": {name}}
-	return errors.Join(c.Do(ctx, http.MethodPost, "/commit?"+query.Encode(), map[string]any{}, nil), c.Remove(ctx, id))
+	if script != "" {
+		err = c.runToEnd(ctx, id, script)
+	}
+	if err == nil {
+		repo, tag, _ := strings.Cut(name, ":") // Podman wants them apart.
+		query := url.Values{"container": {id}, "repo": {repo}, "tag": {tag}, "changes": append(changes, `CMD ["bash"]`)}
+		err = c.Do(ctx, http.MethodPost, "/commit?"+query.Encode(), map[string]any{}, nil)
+	}
+	return errors.Join(err, c.Remove(ctx, id))
 }
 
-// RemoveImages removes the images that a run made.
+// RemoveImages removes the images that a run made, whose names begin with that of its first.
 func (c *Client) RemoveImages(ctx context.Context, run string) error {
-	first, second := OwnImages(run)
-	var failures error
-	for _, name := range []string{second, first} {
+	first, _ := OwnImages(run)
+	var derived []struct{ RepoTags []string }
+	failures := c.Do(ctx, http.MethodGet, "/images/json?"+filter("label", RunLabel+"="+run), nil, &derived)
+	var names []string
+	for _, image := range derived {
+		names = append(names, slices.DeleteFunc(image.RepoTags, func(name string) bool { return !strings.Contains(name, first+"-") })...)
+	}
+	for _, name := range append(names, first) {
 		if err := c.Do(ctx, http.MethodDelete, "/images/"+name+"?noprune=1", nil, nil); !IsNotFound(err) {
 			failures = errors.Join(failures, err)
 		}

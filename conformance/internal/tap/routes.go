@@ -2,6 +2,7 @@ package tap
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -116,19 +117,29 @@ func (t *Tap) routeExec(x *exchange, rest string) {
 	}
 }
 
+// AllowImage lets the implementation use one more of the engine's images.
+func (t *Tap) AllowImage(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.Images[name] = name
+}
+
 // image returns the engine's name for an image that the implementation may use.
 func (t *Tap) image(name string) (string, bool) {
 	plain := func(name string) string {
 		return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(name, "docker.io/"), "library/"), ":latest")
 	}
-	for allowed, actual := range t.Images {
+	t.mu.Lock()
+	images := maps.Clone(t.Images)
+	t.mu.Unlock()
+	for allowed, actual := range images {
 		if plain(allowed) == plain(name) {
 			return actual, true
 		}
 	}
 	// The id of an image, as an inspection gave it.
 	if strings.HasPrefix(name, "sha256:") {
-		for _, actual := range t.Images {
+		for _, actual := range images {
 			var found struct{ ID string }
 			if t.Engine.Do(t.life, http.MethodGet, "/images/"+actual+"/json", nil, &found) == nil && found.ID == name {
 				return actual, true
