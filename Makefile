@@ -3,7 +3,7 @@
 # make e2e       the tests and every spec on real Docker; ADAPTER='…' or HERMES=DIR judges that instead
 # make lint      golangci-lint, actionlint, flake8 and mypy
 # make dist      release archives and checksums, in dist/
-# make mutants   proves that every contract can fail
+# make mutants   proves that every check can fail
 # make variants  proves that sound implementations do not
 # make fuzz      each fuzz target for 30 s; FUZZ=5m lengthens that
 # make soak      ten minutes of abuse on a private daemon; SOAK=2m shortens it

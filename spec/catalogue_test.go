@@ -23,8 +23,23 @@ var _ = Describe("the catalogue", func() {
 	})
 
 	It("keeps each area together", func() {
-		areas := spec.Areas()
+		var areas []string
+		for _, c := range spec.Catalogue() {
+			areas = append(areas, c.Area)
+		}
+		areas = slices.Compact(areas)
 		Expect(slices.Compact(slices.Sorted(slices.Values(areas)))).To(HaveLen(len(areas)))
+	})
+
+	It("has a successor for each promise that ends, from the edition at which it does", func() {
+		all := spec.Catalogue()
+		for _, c := range all {
+			if c.Until != "" {
+				Expect(slices.ContainsFunc(all, func(next spec.Check) bool {
+					return (next.Contract == c.Successor || next.ID == c.Successor) && next.In(c.Until)
+				})).To(BeTrue(), c.ID)
+			}
+		}
 	})
 
 	// Baselines and scripts hold these ids. A later revision adds a file of its own.
@@ -49,4 +64,15 @@ var _ = DescribeTable("ParseFailure",
 	Entry("a mismatch", "expected  a\ngot       b\nc", "a", "b\nc"),
 	Entry("one that Eventually timed out on", "Timed out after 1s.\nexpected  a\ngot       b", "a", "b"),
 	Entry("any other text", "something else", "", "something else"),
+)
+
+var _ = DescribeTable("a mistake in a contract is a panic that names its line", func(rule string, define func(*spec.Suite)) {
+	Expect(func() { spec.Catalogue(define) }).To(PanicWith(MatchRegexp(`^spec/catalogue_test.go:\d+: .*` + rule)))
+},
+	Entry("a repeated id", "another check has this id", func(s *spec.Suite) { s.Contract("label.marker", spec.Core, "", "").Check(nil) }),
+	Entry("no area", "area.name", func(s *spec.Suite) { s.Contract("marker", spec.Core, "", "") }),
+	Entry("a space", "only a-z", func(s *spec.Suite) { s.Contract("a.b", spec.Core, "", "").Case("c d", nil) }),
+	Entry("no level", "Core or Hardened", func(s *spec.Suite) { s.Contract("a.b", "", "", "") }),
+	Entry("no edition", "not among", func(s *spec.Suite) { s.Contract("a.b", spec.Core, "", "").From("0.18") }),
+	Entry("an empty range", "after From", func(s *spec.Suite) { s.Contract("a.b", spec.Core, "", "").From("0.18.0").Until("0.17.0", "") }),
 )

@@ -140,7 +140,9 @@ func (a *Agent) exited() bool { return closed(a.process.Exited()) }
 
 // exitWithin asks for a normal exit and waits for the process alone.
 func (a *Agent) exitWithin(bound time.Duration) {
-	step("%s exits", a.name)
+	if !a.exited() {
+		step("%s exits", a.name)
+	}
 	a.process.CloseInput()
 	if !a.w.await(bound, a.exited) {
 		violated(fmt.Sprintf("an exit within %s of the end of stdin", bound), "still running")

@@ -16,6 +16,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
 type tally struct{ passed, failed, skipped int }
@@ -27,6 +29,9 @@ func main() {
 	}
 	var t tally
 	err := errors.Join(t.runTests(), t.runSpecs(os.Args[1], os.Args[2:]))
+	if len(os.Args) == 2 {
+		err = errors.Join(err, runOldestEdition(os.Args[1]))
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 	}
@@ -96,6 +101,16 @@ func (t *tally) runSpecs(suite string, args []string) error {
 		err = fmt.Errorf("the specs failed: %w", err)
 	}
 	return errors.Join(err, t.countReport(report))
+}
+
+// runOldestEdition holds the reference to the promises that later editions reversed.
+func runOldestEdition(suite string) error {
+	cmd := exec.Command(suite, "run", "--edition", spec.Editions()[0])
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("the oldest edition failed: %w", err)
+	}
+	return nil
 }
 
 func (t *tally) countReport(path string) error {
