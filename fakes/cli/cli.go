@@ -3,8 +3,39 @@
 // Docker 28, or those of Podman 4. It works against the fake engine and against
 // a real daemon.
 //
-// It has no default socket. A subcommand or flag that it does not model fails,
-// and is reported to [Options.Unmodelled].
+// It finds the engine by -H or DOCKER_HOST (CONTAINER_HOST for Podman), over
+// unix:// or plain tcp://. It has no default socket, and reads no configuration,
+// contexts or credentials. When its context ends it passes no signal on; exec
+// then exits 0, and other commands 130.
+//
+// # Flags
+//
+// Short flags and the container and image forms work too. Any other subcommand
+// or flag fails, and is reported to [Options.Unmodelled].
+//
+//	version, info        format, with fewer fields than Docker's
+//	ps, images           all quiet no-trunc filter format; for ps, last latest
+//	inspect              format type
+//	run, create          add-host cap-add cap-drop cgroupns cidfile cpu-shares cpus cpuset-cpus detach dns
+//	                     entrypoint env env-file gpus group-add hostname init interactive ipc label label-file
+//	                     log-driver log-opt memory memory-reservation memory-swap mount name network
+//	                     oom-score-adj pid pids-limit platform privileged pull quiet read-only restart rm runtime
+//	                     security-opt shm-size stop-signal stop-timeout storage-opt sysctl tmpfs tty ulimit user
+//	                     userns volume workdir
+//	exec                 detach env env-file interactive privileged tty user workdir
+//	stop, restart, kill  signal; for the first two, timeout
+//	rm                   force volumes
+//	pull                 quiet platform
+//
+// # Podman
+//
+// The dialect copies Podman 4.3 where a client of both would trip, and lacks its
+// own subcommands, flags and localhost/ image names.
+//
+//   - ps lists oldest first, and paused containers only with -a or a status filter. {{.State}} is prose, one
+//     label is {{index .Labels "k"}}, and {{json .}} gives one array.
+//   - inspect prints a time as 2026-05-28 13:45:00.5 +0000 UTC. The driver is {{.Store.GraphDriverName}}.
+//   - The status is 125 for a missing container (for rm, 1), 2 for rm of a running one, and 255 for exec in a stopped one.
 package cli
 
 import (

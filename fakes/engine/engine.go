@@ -3,8 +3,11 @@
 // It keeps a daemon's books (containers, states, labels, names, times, execs)
 // and never runs a command. A started container runs until it is stopped,
 // unless a client attaches to it: then it exits 0. An exec ends at once, with
-// status 0 and no output. What it does not model is answered 501, with
-// [UnmodelledHeader].
+// status 0 and no output. A stop gives 143 with an init, and 137 without. With an
+// init, a signal that ends sleep gives 128 plus its number; without, only KILL has
+// an effect. What it does not model is answered 501, with [UnmodelledHeader].
+//
+// Close the engine before its server, which would wait for the open waits.
 package engine
 
 import (
