@@ -17,7 +17,8 @@ const timedOut = 124
 // The result is valid once the request is answered.
 func (s *Session) send(p protocol.ExecParams) (*pending, *protocol.ExecResult) {
 	w := s.a.w
-	exists := w.planted || slices.ContainsFunc(w.calls(Create), succeeded)
+	// One that ignores profiles may have attached to a container of an earlier world.
+	exists := w.planted || slices.ContainsFunc(w.callsSince(0, Create), succeeded)
 	if !exists || len(w.callsSince(s.a.since, Create, List, Inspect, Exec)) == 0 {
 		w.relying("", func() {
 			violated("a sandbox in a container", "the open neither made nor looked for one, so commands would run elsewhere")

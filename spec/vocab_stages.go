@@ -89,7 +89,7 @@ func attempt(step func()) (failure *Failure) {
 	return nil
 }
 
-// contractLine returns the innermost line of the stack that is part of a contract.
+// contractLine returns the innermost line of the stack that is part of a contract, if any is.
 func contractLine() string {
 	callers := make([]uintptr, 64)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers)])
@@ -97,7 +97,10 @@ func contractLine() string {
 	for {
 		frame, more := frames.Next()
 		vocabulary := path.Dir(frame.File) == path.Dir(own.File) && strings.HasPrefix(path.Base(frame.File), "vocab_")
-		if !more || !vocabulary && !strings.HasPrefix(frame.Function, "github.com/onsi/") {
+		if !more || strings.HasSuffix(frame.Function, "/spec.judge") {
+			return ""
+		}
+		if !vocabulary && !strings.HasPrefix(frame.Function, "github.com/onsi/") {
 			return location(frame.File, frame.Line)
 		}
 	}

@@ -69,6 +69,7 @@ func (r *Report) CausesOf(checks []Check) []Cause {
 	}
 	causes, index := []Cause{}, map[string]int{}
 	for _, c := range checks {
+		c.BlockedBy = blocker(c, byContract)
 		summary := summarize(c, byContract)
 		if _, seen := index[summary]; !seen {
 			index[summary], causes = len(causes), append(causes, Cause{Summary: summary})
@@ -97,16 +98,23 @@ func (c Check) distance(summary string) int {
 	return 2
 }
 
+// blocker is the contract that a check blames, unless the run has shown that one to hold.
+func blocker(c Check, byContract map[string][]Check) string {
+	if counts := Cell(byContract[c.BlockedBy]).Counts(); counts.Passed() > 0 && counts.Failed() == 0 {
+		return ""
+	}
+	return c.BlockedBy
+}
+
 func summarize(c Check, byContract map[string][]Check) string {
 	// A contract that blocks another may itself have been blocked in all its checks.
-	for visited := []string{c.Contract}; c.Unreached() && c.BlockedBy != ""; {
-		blocker := byContract[c.BlockedBy]
-		next := slices.IndexFunc(blocker, func(b Check) bool { return b.Reached().Before(StagePromise) })
-		judged := slices.ContainsFunc(blocker, func(b Check) bool { return b.Reached() == StagePromise })
-		if next < 0 || judged || slices.Contains(visited, c.BlockedBy) {
-			return broken(c.BlockedBy, blocker)
+	for visited := []string{c.ID}; c.Unreached() && blocker(c, byContract) != ""; {
+		blamed := byContract[c.BlockedBy]
+		next := slices.IndexFunc(blamed, func(b Check) bool { return b.Reached().Before(StagePromise) && !slices.Contains(visited, b.ID) })
+		if next < 0 || slices.ContainsFunc(blamed, func(b Check) bool { return b.Reached() == StagePromise }) {
+			return broken(c.BlockedBy, blamed)
 		}
-		visited, c = append(visited, c.BlockedBy), blocker[next]
+		visited, c = append(visited, blamed[next].ID), blamed[next]
 	}
 	switch outcome := c.WithoutBaseline().Outcome; {
 	case outcome == Pass:
