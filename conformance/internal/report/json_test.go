@@ -43,7 +43,7 @@ func fieldNames(t reflect.Type) (names []string) {
 		return nil
 	}
 	for field := range t.Fields() {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 			names = append(append(names, name), fieldNames(field.Type)...)
 		}
 	}
