@@ -24,9 +24,11 @@ func reuseContracts(s *Suite) {
 	for _, id := range slices.Concat(unsafeIDs(), longIDs(), []taskID{{name: "empty"}}) {
 		rawID.Case(id.name, func(w *World) {
 			w.presumesReuse()
-			first := w.Agent(tmpfs()).Sandbox(id.raw)
+			// tmpfs keeps an odd id out of host paths. But with it, an empty id may count as a plain session.
+			storage := Settings{keyPersistent: id.raw == ""}
+			first := w.Agent(storage).Sandbox(id.raw)
 
-			Expect(w.Agent(tmpfs()).Sandbox(id.raw)).To(BeTheContainer(first))
+			Expect(w.Agent(storage).Sandbox(id.raw)).To(BeTheContainer(first))
 		})
 	}
 
