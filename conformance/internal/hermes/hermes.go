@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 )
 
@@ -31,13 +32,18 @@ func Install(ctx context.Context, checkout, python, dir string) (command []strin
 	if err != nil {
 		return nil, nil, err
 	}
-	script := filepath.Join(dir, "hermes_adapter.py")
-	return []string{found.Executable, script, checkout}, map[string]string{
+	env = map[string]string{
 		"HERMES_CONFORMANCE_CACHE":  cacheRoot(checkout, dir),
 		"HERMES_CONFORMANCE_COMMIT": commit(ctx, checkout),
 		// The adapter has another HOME, where "pip install --user" has put nothing.
 		"PYTHONUSERBASE": found.UserBase,
-	}, os.WriteFile(script, []byte(Adapter), 0o600)
+	}
+	if runtime.GOOS == "linux" {
+		// One heap of huge pages spares each process most of its page faults.
+		env["PYTHONMALLOC"], env["GLIBC_TUNABLES"] = "malloc", "glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1"
+	}
+	script := filepath.Join(dir, "hermes_adapter.py")
+	return []string{found.Executable, script, checkout}, env, os.WriteFile(script, []byte(Adapter), 0o600)
 }
 
 // cacheRoot is where the adapter keeps compiled modules: the user's cache folder,
