@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/hermes-conformance/hermes-conformance/impl/config"
+	"github.com/hermes-conformance/hermes-conformance/impl/dashboard"
 	"github.com/hermes-conformance/hermes-conformance/impl/internal/edition"
 	"github.com/hermes-conformance/hermes-conformance/impl/sandbox"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
@@ -61,6 +62,8 @@ type agent struct {
 	cfg     config.Config
 	// manager is nil until the settings have been loaded.
 	manager *sandbox.Manager
+	// served is the latest dashboard.
+	served *dashboard.Server
 }
 
 func (a *agent) operations() protocol.Adapter {
@@ -76,6 +79,8 @@ func (a *agent) operations() protocol.Adapter {
 		ConfigGet: a.configGet,
 		ConfigSet: a.configSet,
 		Serve:     a.serve,
+		Settings:  listSettings,
+		Routes:    a.routes,
 	}
 }
 
@@ -90,7 +95,7 @@ func (a *agent) greet(_ context.Context, p protocol.HandshakeParams) (protocol.H
 		Edition: followed.Name,
 		Areas: []string{"label", "reuse", "cleanup", "reaper", "config", "container", "exec",
 			"dashboard", "identity", "race", "leak", "recover", "secret", "session"},
-		Features:    []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureInsecureFlag},
+		Features:    []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureInsecureFlag, protocol.FeatureSettings, protocol.FeatureRoutes},
 		EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
 		Tools:       []string{protocol.ToolTerminal, protocol.ToolFile},
 		CloseWays:   []string{protocol.WayClose},
@@ -179,4 +184,18 @@ func (a *agent) configGet(_ context.Context, p protocol.ConfigGetParams) (protoc
 
 func (a *agent) configSet(ctx context.Context, p protocol.ConfigSetParams) error {
 	return config.Set(ctx, config.Options{}, p.Key, p.Value)
+}
+
+func listSettings(context.Context) (result protocol.SettingsResult, err error) {
+	for _, key := range config.Keys() {
+		if key.Name == "terminal.backend" {
+			continue
+		}
+		setting, err := config.Default().Get(key.Name)
+		if err != nil {
+			return result, err
+		}
+		result.Settings = append(result.Settings, protocol.Setting{Key: key.Name, Variable: key.Variable, Default: setting.Value})
+	}
+	return result, nil
 }

@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -35,12 +36,28 @@ func (a *agent) serve(ctx context.Context, p protocol.ServeParams) (protocol.Ser
 		}
 	}()
 
+	a.mu.Lock()
+	a.served = server
+	a.mu.Unlock()
 	result := protocol.ServeResult{URL: "http://" + listener.Addr().String(), AssetPath: "/assets/app.js"}
 	if p.Provider != nil {
 		result.Provider = dashboard.ProviderName
 	}
 	if server.Token() != "" {
 		result.TokenHeader, result.Token = dashboard.TokenHeader, server.Token()
+	}
+	return result, nil
+}
+
+// routes replaces no handler, since none changes anything outside the process.
+func (a *agent) routes(context.Context, protocol.RoutesParams) (result protocol.RoutesResult, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.served == nil {
+		return result, errors.New("there is no dashboard yet")
+	}
+	for path, method := range a.served.Routes() {
+		result.Routes = append(result.Routes, protocol.Route{Path: path, Methods: []string{method}})
 	}
 	return result, nil
 }

@@ -34,6 +34,15 @@ func (s *Server) commonRoutes() routes {
 	}
 }
 
+// Routes returns each path that the server has, with its method.
+func (s *Server) Routes() map[string]string {
+	methods := map[string]string{}
+	for path, route := range s.routes {
+		methods[path] = route.method
+	}
+	return methods
+}
+
 func (table routes) dispatch(v *visit, path string) {
 	route, found := table[path]
 	switch {

@@ -30,6 +30,8 @@ const (
 	OpConfigGet Op = "config_get"
 	OpConfigSet Op = "config_set"
 	OpServe     Op = "serve"
+	OpSettings  Op = "settings"
+	OpRoutes    Op = "routes"
 )
 
 // Request is one line from the suite.
@@ -87,6 +89,10 @@ const (
 	FeatureSessions = "sessions"
 	// FeatureInsecureFlag is ServeParams.Insecure.
 	FeatureInsecureFlag = "insecure-flag"
+	// FeatureSettings is OpSettings.
+	FeatureSettings = "settings"
+	// FeatureRoutes is OpRoutes.
+	FeatureRoutes = "routes"
 )
 
 // HandshakeParams opens every conversation.
@@ -206,6 +212,20 @@ type ConfigSetParams struct {
 	Value string `json:"value"`
 }
 
+// SettingsResult has each terminal setting but the backend.
+type SettingsResult struct {
+	Settings []Setting `json:"settings"`
+}
+
+// Setting is a key that the implementation knows.
+type Setting struct {
+	// Key is as for ConfigGetParams, and Variable its name in the environment.
+	Key      string `json:"key"`
+	Variable string `json:"variable"`
+	// Default is null if the implementation states none.
+	Default any `json:"default"`
+}
+
 // ServeParams starts the dashboard. Insecure mode comes from the variable
 // HERMES_DASHBOARD_INSECURE, by the implementation's own reading of it.
 type ServeParams struct {
@@ -240,4 +260,23 @@ type ServeResult struct {
 	// TokenHeader and Token are the credential of the token gate.
 	TokenHeader string `json:"token_header,omitempty"`
 	Token       string `json:"token,omitempty"`
+}
+
+// RoutesParams follows a serve. The adapter replaces every handler that could do
+// real work by a stub that answers 2xx, and keeps the middleware and the checks
+// before it. The suite may then request any route.
+type RoutesParams struct {
+	// Keep has the paths of public routes, as in Route, whose handlers stay.
+	Keep []string `json:"keep,omitempty"`
+}
+
+// RoutesResult has each HTTP route of the dashboard.
+type RoutesResult struct {
+	Routes []Route `json:"routes"`
+}
+
+// Route is a path, with {name} for each parameter, and its methods.
+type Route struct {
+	Path    string   `json:"path"`
+	Methods []string `json:"methods"`
 }

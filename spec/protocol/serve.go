@@ -31,6 +31,8 @@ type Adapter struct {
 	ConfigGet func(context.Context, ConfigGetParams) (ConfigGetResult, error)
 	ConfigSet func(context.Context, ConfigSetParams) error
 	Serve     func(context.Context, ServeParams) (ServeResult, error)
+	Settings  func(context.Context) (SettingsResult, error)
+	Routes    func(context.Context, RoutesParams) (RoutesResult, error)
 }
 
 // Serve answers the requests on in until it ends, waits for the answers still
@@ -112,6 +114,13 @@ func (a Adapter) dispatch(ctx context.Context, req Request) (any, error) {
 		return command(ctx, req, a.ConfigSet)
 	case OpServe:
 		return query(ctx, req, a.Serve)
+	case OpSettings:
+		if a.Settings == nil {
+			return nil, absent(req)
+		}
+		return a.Settings(ctx)
+	case OpRoutes:
+		return query(ctx, req, a.Routes)
 	default:
 		return nil, absent(req)
 	}

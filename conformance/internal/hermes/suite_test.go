@@ -41,12 +41,13 @@ type standIn struct {
 	// programs is on its PATH. Each of them notes that it was started.
 	programs string
 	witness  string
+	python   string
 }
 
 func newStandIn() *standIn {
 	GinkgoHelper()
 	dir := GinkgoT().TempDir()
-	s := &standIn{filepath.Join(dir, "checkout"), filepath.Join(dir, "programs"), filepath.Join(dir, "witness")}
+	s := &standIn{filepath.Join(dir, "checkout"), filepath.Join(dir, "programs"), filepath.Join(dir, "witness"), python()}
 	GinkgoT().Setenv("HOME", dir)
 	GinkgoT().Setenv("XDG_CACHE_HOME", filepath.Join(dir, "cache"))
 	files, err := fs.Sub(testdata, "testdata/checkout")
@@ -102,7 +103,7 @@ type agent struct {
 func (s *standIn) launch(variables ...string) agent {
 	GinkgoHelper()
 	dir := GinkgoT().TempDir()
-	command, own, err := hermes.Install(context.Background(), s.checkout, python(), dir)
+	command, own, err := hermes.Install(context.Background(), s.checkout, s.python, dir)
 	Expect(err).NotTo(HaveOccurred())
 	env := []string{"PATH=" + s.path(), "TMPDIR=" + dir, "WITNESS=" + s.witness, "PROGRAMS=" + s.programs}
 	for name, value := range own {

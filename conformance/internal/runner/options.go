@@ -94,7 +94,7 @@ func (o *Options) complete() error {
 		return err
 	}
 	var areas []string
-	features := []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureInsecureFlag}
+	features := []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureInsecureFlag, protocol.FeatureSettings, protocol.FeatureRoutes}
 	for _, c := range o.Catalogue {
 		areas, features = append(areas, c.Area), append(features, Features(c)...)
 	}
