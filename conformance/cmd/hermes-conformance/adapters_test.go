@@ -137,6 +137,8 @@ func quirks(argument string) map[string]quirk {
 		"uses-network": before(protocol.OpOpen, func() { _ = exec.Command("docker", "network", "ls").Run() }),
 		// The argument is a docker command that is wired to another engine.
 		"elsewhere": before(protocol.OpHandshake, func() { os.Setenv("HERMES_DOCKER_BINARY", argument) }),
+		"plain":     func(_ protocol.Request, line []byte) []byte { return line },
+		"lists":     listing(argument),
 		"records":   func(_ protocol.Request, line []byte) []byte { return line },
 	}
 }
@@ -162,7 +164,7 @@ func playAdapter(kind string, args []string) {
 			}
 		}
 	}()
-	if err := adapter.Run(context.Background(), "test", requests, answers, os.Stderr); err != nil {
+	if err := adapter.RunEdition(context.Background(), "test", os.Getenv("EDITION"), requests, answers, os.Stderr); err != nil {
 		os.Exit(1)
 	}
 }

@@ -54,7 +54,7 @@ no verdict to trust.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), listCommand(), explainCommand(), doctorCommand(),
+	root.AddCommand(runCommand(), diffCommand(), bisectCommand(), listCommand(), explainCommand(), doctorCommand(),
 		baselineCommand(), compareCommand(), mergeCommand(), printAdapterCommand(), versionCommand(), referenceCommand())
 	return root
 }

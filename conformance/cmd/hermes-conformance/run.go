@@ -35,9 +35,14 @@ func runCommand() *cobra.Command {
   hermes-conformance run --engine docker --hermes ./checkout --baseline known.yaml`,
 		RunE: withTarget(&o, func(ctx context.Context, out io.Writer) error { return run(ctx, out, o, files, verbose) }),
 	}
+	addRunFlags(cmd, &o, &files, &verbose)
+	return cmd
+}
+
+func addRunFlags(cmd *cobra.Command, o *runner.Options, files *render.Files, verbose *bool) {
 	flags := cmd.Flags()
-	addTargetFlags(flags, &o, runner.Fake)
-	addSelectionFlags(cmd, &o)
+	addTargetFlags(flags, o, runner.Fake)
+	addSelectionFlags(cmd, o)
 	flags.StringArrayVar(&o.Require, "require", nil, "fail if the adapter does not declare `AREA`, or gets a check of it skipped; repeatable")
 	flags.StringArrayVar(&o.RequireFeature, "require-feature", nil, "fail if the adapter does not declare the optional feature `NAME`; repeatable")
 	flags.IntVar(&o.Jobs, "jobs", 0, "run `N` checks at once (default: 4 per core, at most 32)")
@@ -49,9 +54,8 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&o.Keep, "keep", false, "keep the home, journal and logs of each failed check")
 	flags.StringVar(&o.Baseline, "baseline", "", "let the known failures in `FILE` pass the gate")
 	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first check that fails the gate")
-	flags.BoolVarP(&verbose, "verbose", "v", false, "print every failure as it comes, and not just one for each cause")
+	flags.BoolVarP(verbose, "verbose", "v", false, "print every failure as it comes, and not just one for each cause")
 	files.AddFlags(flags)
-	return cmd
 }
 
 func run(ctx context.Context, out io.Writer, o runner.Options, files render.Files, verbose bool) (err error) {

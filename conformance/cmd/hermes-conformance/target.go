@@ -77,8 +77,8 @@ func chooseTarget(cmd *cobra.Command, args []string, o *runner.Options) error {
 // has no value of --env that may be a secret.
 func rerunCommand(cmd *cobra.Command, args []string, o runner.Options) func(id string) string {
 	var rest []string
-	for _, name := range []string{"edition", "engine", "hermes", "python", "image", "work-dir", "timeout-scale"} {
-		if flag := cmd.Flags().Lookup(name); flag.Changed {
+	for _, name := range []string{"edition", "engine", "hermes", "python", "image", "work-dir", "timeout-scale", "repo", "build", "base", "head"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed {
 			rest = append(rest, "--"+name, flag.Value.String())
 		}
 	}
@@ -91,8 +91,12 @@ func rerunCommand(cmd *cobra.Command, args []string, o runner.Options) func(id s
 	if len(args) > 0 {
 		rest = append(append(rest, "--"), args...)
 	}
+	verb := " run "
+	if cmd.Flags().Changed("base") {
+		verb = " diff "
+	}
 	return func(id string) string {
-		return programName() + " run " + shellescape.QuoteCommand(append([]string{"--only", id}, rest...))
+		return programName() + verb + shellescape.QuoteCommand(append([]string{"--only", id}, rest...))
 	}
 }
 

@@ -14,6 +14,8 @@ import (
 var (
 	//go:embed frame.html
 	frameTemplate string
+	//go:embed evidence.html
+	evidenceTemplate string
 	//go:embed page.html
 	pageTemplate string
 	//go:embed page.css
@@ -25,7 +27,7 @@ var (
 func page(w io.Writer, r *report.Report) error {
 	checks := slices.Clone(r.Checks)
 	slices.SortStableFunc(checks, func(a, b report.Check) int { return r.Status(b) - r.Status(a) })
-	return writePage(w, pageTemplate, template.FuncMap{
+	return writePage(w, evidenceTemplate+pageTemplate, template.FuncMap{
 		"explanation": explanation, "facts": facts, "verdict": verdict, "totals": totals, "score": score, "claim": claim,
 		"headline": headline, "reservations": reservations, "extent": extent, "statement": statement, "shortfall": shortfall,
 		"tone":     func(o report.Outcome) string { return tone(o, false) },
