@@ -19,7 +19,9 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # go-version-file would give the first patch of the series.
+          go-version: "1.26"
+          check-latest: true
       - run: make dist VERSION="$GITHUB_REF_NAME"
       - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*
         env:

@@ -7,12 +7,21 @@ if [[ -z $INPUT_HERMES && -z $INPUT_ADAPTER ]]; then
 	exit 2
 fi
 
-suite=$RUNNER_TEMP/hermes-conformance
-GOWORK=off CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH/../../.." -o "$suite" ./conformance/cmd/hermes-conformance
+args=(run)
+if [[ -n $INPUT_BASE ]]; then
+	base=$(bash "$GITHUB_ACTION_PATH/merge-base.sh" "${INPUT_HERMES:-.}" "$INPUT_BASE")
+	args=(diff --base "$base")
+	[[ -n $INPUT_HERMES ]] || args+=(--repo .)
+	[[ -z $INPUT_BUILD ]] || args+=(--build "$INPUT_BUILD")
+fi
+
+suite=$(mktemp -d "$RUNNER_TEMP/hermes-conformance.XXXXXX")/hermes-conformance
+bash "$GITHUB_ACTION_PATH/build.sh" "$suite"
 
 mkdir -p -- "$INPUT_REPORT_DIR"
 summary=$INPUT_REPORT_DIR/summary.md
-args=(--engine "$INPUT_ENGINE" --json "$INPUT_REPORT_DIR/report.json" --junit "$INPUT_REPORT_DIR/junit.xml"
+rm -f -- "$summary"
+args+=(--engine "$INPUT_ENGINE" --json "$INPUT_REPORT_DIR/report.json" --junit "$INPUT_REPORT_DIR/junit.xml"
 	--html "$INPUT_REPORT_DIR/report.html" --markdown "$summary")
 
 # add_words appends the words of its argument. xargs honours quotes and expands nothing.
@@ -29,6 +38,6 @@ add_words() {
 [[ -z $INPUT_ADAPTER ]] || add_words "-- $INPUT_ADAPTER"
 
 status=0
-"$suite" run "${args[@]}" || status=$?
+"$suite" "${args[@]}" || status=$?
 [[ ! -f $summary ]] || cat -- "$summary" >>"$GITHUB_STEP_SUMMARY"
 exit "$status"
