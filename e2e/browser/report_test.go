@@ -62,9 +62,10 @@ var _ = It("the HTML report leads with the causes, which lead to their checks", 
 	}}))
 
 	Expect(t.eval("document.querySelector('h2').innerText")).To(Equal("Fix this first"))
-	Expect(t.eval("[...document.querySelectorAll('.cause summary')].map((s) => s.textContent)")).To(HaveExactElements(
-		"3 checks, 2 not judged cleanup.opt-out is broken: It holds.", HaveSuffix("got <img src=x>")))
+	Expect(t.eval("[...document.querySelectorAll('.cause > summary')].map((s) => s.textContent)")).To(HaveExactElements(
+		"3 checks, 2 not judged cleanup.opt-out is broken It promises: It holds.", HaveSuffix("got <img src=x>")))
 	Expect(t.text()).To(And(ContainSubstring("it is running"), Not(ContainSubstring("the control stays"))))
+	Expect(t.eval("document.querySelector('details.members').textContent")).To(Equal("2 more with this cause" + "cleanup.exit-noop cleanup.persist-noop "))
 	t.fitsEveryScreen("report")
 
 	const shown = "[...document.querySelectorAll('.check:not([hidden])')].map((row) => row.id)"

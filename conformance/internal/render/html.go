@@ -32,7 +32,7 @@ func page(w io.Writer, r *report.Report) error {
 		"headline": headline, "reservations": reservations, "extent": extent, "statement": statement, "shortfall": shortfall,
 		"tone":     func(o report.Outcome) string { return tone(o, false) },
 		"rowTone":  func(c report.Check) string { return tone(c.Outcome, r.Status(c) != report.StatusPass) },
-		"outcomes": report.Outcomes,
+		"outcomes": report.Outcomes, "briefly": briefly,
 	}, map[string]any{"Report": r, "Checks": checks, "Causes": r.Causes(), "Counts": r.Counts()})
 }
 
@@ -47,6 +47,16 @@ func writePage(w io.Writer, content string, funcs template.FuncMap, data map[str
 	digest := sha256.Sum256([]byte(pageScript))
 	data["Style"], data["Script"], data["ScriptHash"] = template.CSS(pageStyle), template.JS(pageScript), base64.StdEncoding.EncodeToString(digest[:])
 	return t.Execute(w, data)
+}
+
+// briefly keeps a cause's example from pushing the other causes off the screen.
+func briefly(c report.Check) report.Check {
+	all := c.Timeline
+	c.Timeline, c.Stderr = nil, logTail(c.Stderr, int(brief)/2)
+	for _, i := range excerpt(all, int(brief)) {
+		c.Timeline = append(c.Timeline, all[i])
+	}
+	return c
 }
 
 // tone is the class that colours an outcome.

@@ -14,6 +14,8 @@ type Cause struct {
 	// IDs are those of Checks. The first is the best example.
 	IDs    []string `json:"checks"`
 	Checks []Check  `json:"-"`
+	// Title and Statement are the parts of Summary. Only a broken contract has the second.
+	Title, Statement string `json:"-"`
 }
 
 // Unreached counts the checks that the cause kept from judging their promise.
@@ -70,9 +72,13 @@ func (r *Report) CausesOf(checks []Check) []Cause {
 	causes, index := []Cause{}, map[string]int{}
 	for _, c := range checks {
 		c.BlockedBy = blocker(c, byContract)
-		summary := summarize(c, byContract)
+		title, statement := summarize(c, byContract)
+		summary := title
+		if statement != "" {
+			summary += ": " + statement
+		}
 		if _, seen := index[summary]; !seen {
-			index[summary], causes = len(causes), append(causes, Cause{Summary: summary})
+			index[summary], causes = len(causes), append(causes, Cause{Summary: summary, Title: title, Statement: statement})
 		}
 		causes[index[summary]].Checks = append(causes[index[summary]].Checks, c)
 	}
@@ -106,7 +112,7 @@ func blocker(c Check, byContract map[string][]Check) string {
 	return c.BlockedBy
 }
 
-func summarize(c Check, byContract map[string][]Check) string {
+func summarize(c Check, byContract map[string][]Check) (title, statement string) {
 	// A contract that blocks another may itself have been blocked in all its checks.
 	for visited := []string{c.ID}; c.Unreached() && blocker(c, byContract) != ""; {
 		blamed := byContract[c.BlockedBy]
@@ -118,20 +124,20 @@ func summarize(c Check, byContract map[string][]Check) string {
 	}
 	switch outcome := c.WithoutBaseline().Outcome; {
 	case outcome == Pass:
-		return "The baseline lists checks that pass now."
+		return "The baseline lists checks that pass now.", ""
 	case outcome != Fail:
-		return shorten(cmp.Or(Generic(c.Reason), string(outcome)))
+		return shorten(cmp.Or(Generic(c.Reason), string(outcome))), ""
 	case c.Unreached():
-		return shorten(fmt.Sprintf("expected %s; got %s", Generic(c.Expected), Generic(c.Got)))
+		return shorten(fmt.Sprintf("expected %s; got %s", Generic(c.Expected), Generic(c.Got))), ""
 	}
 	return broken(c.Contract, byContract[c.Contract])
 }
 
-func broken(contract string, checks []Check) string {
-	if len(checks) == 0 || checks[0].Statement == "" {
-		return contract + " is broken"
+func broken(contract string, checks []Check) (title, statement string) {
+	if len(checks) > 0 {
+		statement = checks[0].Statement
 	}
-	return contract + " is broken: " + checks[0].Statement
+	return contract + " is broken", statement
 }
 
 // shorten keeps both ends, since a traceback has its message last.
