@@ -3,7 +3,6 @@ package render_test
 import (
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -45,9 +44,16 @@ func printed[T any](write func(io.Writer, T), value T) string {
 func lines(s string) []string { return strings.Split(strings.TrimSuffix(s, "\n"), "\n") }
 
 var _ = Describe("Failure", func() {
-	It("has the layout that the manual shows", func() {
-		text := printed(render.Failure, fixture().Failing()[0])
-		Expect(os.ReadFile("../../../docs/reports.md")).To(ContainSubstring("```text\n" + text + "```"))
+	It("has the statement, the mismatch, the calls to blame and how to rerun it", func() {
+		Expect(printed(render.Failure, fixture().Failing()[0])).To(Equal(
+			`FAIL cleanup.persist-noop   In persist mode, closing a session leaves the container running.
+  expected  3f2a91c0 (task "t1") untouched
+  got       stopped, then removed
+  0.31s  agent 1  close t1
+  0.33s  docker   stop 3f2a91c0     <-
+  0.41s  docker   remove 3f2a91c0   <-
+  rerun: hermes-conformance run --only cleanup.persist-noop -- ./my-adapter
+`))
 	})
 
 	DescribeTable("cuts a long timeline", func(blamed []int, want ...string) {
