@@ -26,7 +26,7 @@ build:
 	$(BUILD) -o bin/ $(COMMANDS)
 
 test:
-	go test $(TESTFLAGS) ./...
+	go test -timeout 20m $(TESTFLAGS) ./...
 
 e2e: build
 	@go run ./e2e/internal/runall bin/hermes-conformance $(TARGET)

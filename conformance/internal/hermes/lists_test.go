@@ -71,11 +71,10 @@ def start_server(host, port, **_): uvicorn.run(app, host=host, port=port)
 var _ = Describe("the list of routes", func() {
 	var s *standIn
 	BeforeEach(func() {
-		if exec.Command("python3", "-c", "import fastapi, uvicorn").Run() != nil {
-			Skip("python3 lacks FastAPI or uvicorn")
+		if exec.Command(python(), "-c", "import fastapi, uvicorn").Run() != nil {
+			lacking(python() + " lacks FastAPI or uvicorn")
 		}
 		s = newStandIn()
-		s.python = "python3"
 		for _, imitation := range []string{"fastapi.py", "uvicorn.py"} {
 			Expect(os.Remove(filepath.Join(s.checkout, imitation))).To(Succeed())
 		}

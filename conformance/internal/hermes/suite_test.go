@@ -89,8 +89,15 @@ func python() string {
 			return path
 		}
 	}
-	Skip("python3 is not installed")
+	lacking("python3 is not installed")
 	return ""
+}
+
+func lacking(what string) {
+	if os.Getenv("REQUIRE_PYTHON") == "1" {
+		Fail("REQUIRE_PYTHON=1, and " + what)
+	}
+	Skip(what)
 }
 
 // agent is a running adapter.
