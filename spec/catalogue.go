@@ -24,10 +24,10 @@ func Catalogue(more ...func(*Suite)) []Check {
 		cleanupContracts, teardownContracts,
 		reaperContracts, sweepContracts,
 		sessionContracts,
-		configContracts, configSetContracts, hardenedConfigContracts,
+		configContracts, configSetContracts, configFileContracts, hardenedConfigContracts,
 		containerContracts, mountContracts, environmentContracts, imageContracts, appliedContracts,
 		execContracts, hardenedExecContracts,
-		gateContracts, modeContracts, loginContracts, hardenedGateContracts, hardenedLoginContracts,
+		gateContracts, modeContracts, loginContracts, hardenedGateContracts, hardenedLoginContracts, providerContracts,
 		identityContracts, raceContracts, leakContracts, recoverContracts, secretContracts,
 	} {
 		define(s)

@@ -38,6 +38,12 @@ func environmentContracts(s *Suite) {
 		})
 	}
 
+	s.Contract("container.forward-empty", Core, test("test_init_env_args_uses_hermes_dotenv_for_empty_shell_env"),
+		"A forwarded name that is empty in the environment takes its value from .env.").From("0.16.0").Needing(Needs{Shell: true}).
+		Check(func(w *World) {
+			expectDotenvForwards(w, "LISTED=from-the-file\n", "from-the-file", Variables{"LISTED": ""})
+		})
+
 	s.Contract("container.skill-env", Core, manual("Docker Credential Forwarding"),
 		"Names that the agent registers before the open, as for a skill, are forwarded like listed ones.").Needing(Needs{Shell: true}).
 		Check(func(w *World) {

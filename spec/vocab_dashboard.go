@@ -55,6 +55,8 @@ type Dashboard struct {
 	marker  string
 	issuer  string
 	setDown func(bool)
+	// quirk is how the issuer treats the next logins: see package idp.
+	quirk string
 	// proxy holds the headers that a proxy in front would add.
 	proxy Headers
 }
@@ -197,10 +199,18 @@ func (d *Dashboard) beginLogin(next string) loginAttempt {
 	if next != "" {
 		query.Set("next", next)
 	}
-	a := loginAttempt{d: d, began: d.Get("/auth/login?" + query.Encode())}
+	return d.approve(d.Get("/auth/login?" + query.Encode()))
+}
+
+// approve follows a redirect to the provider.
+func (d *Dashboard) approve(began Reply) loginAttempt {
+	a := loginAttempt{d: d, began: began}
 	d.w.relying("dashboard.login", func() {
 		authorize := a.began.redirect()
 		Expect(authorize.Scheme + "://" + authorize.Host).To(equal("a redirect to the issuer", d.issuer))
+		if d.quirk != "" {
+			authorize.RawQuery += "&quirk=" + d.quirk
+		}
 		approved, err := d.w.roundTrip(authorize.Host, http.MethodGet, authorize.RequestURI(), Headers{"Host": authorize.Host})
 		must(err)
 		a.callback = approved.redirect()

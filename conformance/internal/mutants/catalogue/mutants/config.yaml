@@ -264,3 +264,74 @@
         if text, _ := os.ReadFile(path); yaml.Unmarshal(text, new(any)) != nil {
           return parseConfig(textFile{path: path})
         }
+
+- name: dotenv-skipped-for-<case>
+  bug: A .env is skipped if <flaw>.
+  each:
+    - {case: export, of: syntax, flaw: a line begins with export, when: 'strings.HasPrefix(text, "export ")'}
+    - {case: byte-order-mark, of: syntax, flaw: it has a UTF-8 byte-order mark, when: 'strings.HasPrefix(text, "\uFEFF")'}
+    - {case: utf-16, of: syntax, flaw: it is in UTF-16, when: 'strings.HasPrefix(text, "\xff\xfe")'}
+    - {case: last-backslash, of: values, flaw: a backslash stands before a closing quote, when: 'strings.Contains(text, "\\\x27\n")'}
+    - {case: stray-byte, of: values, flaw: a byte is not UTF-8, when: 'strings.Contains(text, "\xe9")'}
+  caught-by: [config.dotenv-<of>.<case>]
+  edits:
+    - in: config.readDotenv
+      new: |
+        saved, _ := os.ReadFile(path)
+        if text := string(saved); <when> {
+          path += ".none"
+        }
+
+- name: dotenv-splits-values
+  bug: A known NAME= inside a value of .env begins a new assignment.
+  historic: true
+  caught-by: [config.dotenv-syntax.name-in-value]
+  edits:
+    - {in: config.parseStatement, new: 'if at := strings.Index(text, "OPENAI_API_KEY="); at > 0 { text = text[:at] }'}
+
+- name: reference-prefers-exported
+  bug: A reference in .env takes an exported value before the file's own.
+  caught-by: [config.dotenv-values.reference]
+  edits:
+    - {in: config.dotenvFile.variable, new: 'if exported, ok := f.env[name]; ok { return exported, true }'}
+
+- name: yaml-refuses-<case>
+  bug: The YAML parser refuses <text>.
+  each:
+    - {case: escaped-slash, text: '\/'}
+    - {case: surrogate-pair, text: '\ud83d'}
+    - {case: close-comment, text: '"#'}
+    - {case: lone-dash, text: '-]'}
+  caught-by: [config.yaml-syntax.<case>]
+  edits:
+    - in: config.parseYAML
+      new: |
+        if strings.Contains(text, `<text>`) {
+          return nil, errors.New("not YAML")
+        }
+
+- name: references-stay
+  bug: No reference in config.yaml is expanded.
+  caught-by: [config.references.plain, config.references.env]
+  edits:
+    - {in: config.substitute, new: 'return raw, nil'}
+
+- name: reference-takes-any-prefix
+  bug: Any prefix of a reference is taken for env.
+  caught-by: [config.references.other-prefix]
+  edits:
+    - {in: config.dotenvFile.variable, new: 'name = name[strings.Index(name, ":")+1:]'}
+
+- name: empty-section-refused
+  bug: A terminal section with nothing in it is an error.
+  historic: true
+  caught-by: [config.empty-section]
+  edits:
+    - {in: config.parseConfig, old: '!isNull(terminal.value) &&', new: 'terminal.value != nil &&'}
+
+- name: unknown-key-in-silence
+  bug: An unknown docker_ setting draws no warning.
+  historic: true
+  caught-by: [config.unknown-key]
+  edits:
+    - {in: config.isAboutSandbox, new: return false}

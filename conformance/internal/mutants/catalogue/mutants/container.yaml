@@ -147,3 +147,10 @@
   caught-by: [container.no-daemon]
   edits:
     - {in: adapter.open, old: 'p.Forward...)', new: 'p.Forward...); if errors.Is(err, sandbox.ErrNoDaemon) { return protocol.OpenResult{}, nil }'}
+
+- name: empty-variable-hides-dotenv
+  bug: A forwarded name that is exported empty hides its value in .env.
+  historic: true
+  caught-by: [container.forward-empty]
+  edits:
+    - {in: config.dotenvFile.lookup, new: 'if exported, ok := f.env[name]; ok { return exported, true }'}

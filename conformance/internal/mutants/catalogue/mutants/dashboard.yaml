@@ -303,3 +303,22 @@
   caught-by: [dashboard.proxy-prefix.<case>]
   edits:
     - {in: dashboard.<function>, new: 'v = new(*v); v.prefix = ""'}
+
+- name: verified-by-id-token-alone
+  bug: An address counts as verified only if the ID token says so.
+  caught-by: [dashboard.provider-quirks.verified-in-userinfo]
+  edits:
+    - {in: dashboard.identify, old: '!who.saysIfVerified', new: 'false'}
+
+- name: offline-access-required
+  bug: A login ends where the provider refuses offline_access.
+  caught-by: [dashboard.provider-quirks.no-offline-access]
+  edits:
+    - {in: dashboard.mayBeAboutScope, new: return false}
+
+- name: <code>-is-an-outage
+  bug: A renewal that is refused with <code> counts as an outage.
+  each: [{code: invalid_grant}, {code: invalid_request}]
+  caught-by: [dashboard.refused-renewal.<code>]
+  edits:
+    - {in: dashboard.tokenError, new: 'faults = append(faults, "<code>")'}
