@@ -89,6 +89,11 @@ func (k key) expectEffect(session *Session) {
 	}
 }
 
+// controlApplies is the control for a value that asks for nothing: another has its effect.
+func (k key) controlApplies(w *World) {
+	w.Control(k.contract, func() { w.afresh(func(w *World) { k.expectByVariable(w, k.value) }) })
+}
+
 // configured starts an agent for the keys' functions. It is launched from its
 // HOME, the folder that the mount-cwd key is tried with, so that this key's
 // verdict does not hang on the bridge of cwd.

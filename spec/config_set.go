@@ -2,7 +2,6 @@ package spec
 
 import (
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -101,7 +100,7 @@ func otherKeys(path, key string) string {
 	if terminal, ok := document["terminal"].(map[string]any); ok {
 		delete(terminal, key)
 	}
-	return fmt.Sprint(document)
+	return textOf(document)
 }
 
 // canonical rewrites a boolean or JSON text in the form of textOf.

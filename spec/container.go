@@ -43,7 +43,12 @@ func containerContracts(s *Suite) {
 		{"disk", keyDisk, 3000}, {"no-disk", keyDisk, 0},
 	} {
 		k := keyNamed(limit.key)
-		limits.about(k).Case(limit.name, func(w *World) { k.expect(w.Agent(k.with(limit.value)).task(task), limit.value) })
+		limits.about(k).Case(limit.name, func(w *World) {
+			k.expect(w.Agent(k.with(limit.value)).task(task), limit.value)
+			if limit.value == 0 {
+				k.controlApplies(w)
+			}
+		})
 	}
 	limits.Case("disk-on-any-engine", func(w *World) {
 		w.presumes("", func(w *World) { w.Agent(Settings{keyDisk: 0}).Sandbox(task) })
@@ -58,6 +63,7 @@ func containerContracts(s *Suite) {
 	for _, none := range []variant{{"zero", Settings{keyShm: "0"}}, {"empty", Settings{keyShm: ""}}} {
 		shm.Case(none.name, func(w *World) {
 			Expect(w.Agent(none.settings).stillGets(task).ShmBytes / megabyte).To(Be("at most the engine's own 64 MB", BeNumerically("<=", 64)))
+			keyNamed(keyShm).controlApplies(w)
 		})
 	}
 	shm.Needing(Needs{CLI: true}).Case("extra-args", func(w *World) {
@@ -77,18 +83,17 @@ func containerContracts(s *Suite) {
 	s.Contract("container.host-user-capabilities", Core, manual("Running the Container as Your Host User"),
 		"A container that runs as the caller lacks SETUID and SETGID.").
 		Check(func(w *World) {
-			w.presumes("container.host-user", func(w *World) { keyNamed(keyHostUser).expectByVariable(w, true) })
+			session := w.Agent(Settings{keyHostUser: true}).task(task)
+			w.Given("container.host-user", func() { expectHostUser(session, true) })
 
-			expectCapabilities(w.Agent(Settings{keyHostUser: true}).Sandbox(task), "DAC_OVERRIDE", "CHOWN", "FOWNER")
+			expectCapabilities(session.Sandbox(), "DAC_OVERRIDE", "CHOWN", "FOWNER")
 		})
 
 	extraArgs := s.Contract("container.extra-args", Core, manual("Docker Backend"),
 		"docker_extra_args come last, so they reach the engine and can override a default.").Needing(Needs{CLI: true})
 	for _, extra := range extraArguments() {
 		extraArgs.Needing(extra.needs).Case(extra.name, func(w *World) {
-			sandbox := w.Agent(Settings{keyExtraArgs: extra.args}).stillGets(task)
-
-			Expect(reflect.ValueOf(sandbox.Container).FieldByName(extra.field).Interface()).To(Be(extra.field+" to show "+strings.Join(extra.args, " "), extra.shows))
+			extra.expectShown(w.Agent(Settings{keyExtraArgs: extra.args}).stillGets(task))
 		})
 	}
 }
@@ -108,6 +113,10 @@ type extraArgument struct {
 	field string
 	shows OmegaMatcher
 	needs Needs
+}
+
+func (e extraArgument) expectShown(c *Sandbox) {
+	Expect(reflect.ValueOf(c.Container).FieldByName(e.field).Interface()).To(Be(e.field+" to show "+strings.Join(e.args, " "), e.shows))
 }
 
 func extraArguments() []extraArgument {

@@ -79,10 +79,13 @@ func expectForwarded(session *Session, value string) {
 func expectOnlyProgram(a *Agent, program string) {
 	a.stillGets(task)
 
-	var programs []string
-	for _, argv := range a.w.harness.Invocations() {
+	Expect(programsRun(a.w)).To(Be("calls of "+program+" alone", ConsistOf(program)))
+}
+
+func programsRun(w *World) (programs []string) {
+	for _, argv := range w.harness.Invocations() {
 		programs = append(programs, argv[0])
 	}
 	slices.Sort(programs)
-	Expect(slices.Compact(programs)).To(Be("calls of "+program+" alone", ConsistOf(program)))
+	return slices.Compact(programs)
 }

@@ -40,7 +40,13 @@ func mountContracts(s *Suite) {
 	viaCLI.Case("launch-folder", func(w *World) {
 		expectWorksIn(w.Agent(Settings{keyMountCwd: true}, Through(protocol.EntryCLI)).Open(task), w.Folder("launch"))
 	})
-	viaCLI.Case("not-asked", func(w *World) { expectOnlyOwnBinds(w.Agent(Through(protocol.EntryCLI)).Sandbox(task)) })
+	viaCLI.Case("not-asked", func(w *World) {
+		expectOnlyOwnBinds(w.Agent(Through(protocol.EntryCLI)).Sandbox(task))
+		w.Control("container.mount-cwd", func() {
+			asked := w.Agent(Settings{keyMountCwd: true}, Through(protocol.EntryCLI)).Sandbox("control")
+			Expect(asked).To(HaveMount("/workspace", bindOf(w.Folder("launch"))))
+		})
+	})
 }
 
 func expectWorksIn(session *Session, folder string) {

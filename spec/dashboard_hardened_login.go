@@ -35,6 +35,7 @@ func hardenedLoginContracts(s *Suite) {
 		a.d.setDown(true)
 
 		Expect(a.finish(a.began.cookies())).To(HaveStatus(http.StatusServiceUnavailable))
+		w.Control("dashboard.login", func() { w.afresh(func(w *World) { w.Behind(OAuthGate).login("") }) })
 	})
 
 	prefixed := s.Contract("dashboard.proxy-prefix", Hardened, test("test_dashboard_auth_prefix"),

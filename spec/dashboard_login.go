@@ -79,6 +79,7 @@ func loginContracts(s *Suite) {
 
 		Expect(r).To(HaveStatus(http.StatusOK))
 		Expect(textOf(r.object()["providers"])).To(Be("providers to name "+d.served.Provider, ContainSubstring(`"name":"`+d.served.Provider+`"`)))
+		d.controlGated(sessionsPath)
 	})
 
 	s.Contract("dashboard.assets-boundary", Core, test("test_dashboard_auth_middleware"),

@@ -102,13 +102,21 @@ func sweepContracts(s *Suite) {
 		"The sweep and the preference for a running container work with Podman's template output.").Needing(Needs{CLI: true})
 	podman.Case("sweep", func(w *World) {
 		expectSweepTells(w.Agent(Variables{binaryVariable: w.Podman}).task(task), w.orphan(time.Minute), w.oldOrphan())
+		givenPodman(w)
 	})
 	podman.Case("preference", func(w *World) {
 		live, idle := w.Plant(task, running), w.Plant(task, exited)
 		expectPreferred(w.Agent(Variables{binaryVariable: w.Podman}), live, idle)
+		givenPodman(w)
 	})
 	podman.Case("preference-reversed", func(w *World) {
 		idle, live := w.Plant(task, exited), w.Plant(task, running)
 		expectPreferred(w.Agent(Variables{binaryVariable: w.Podman}), live, idle)
+		givenPodman(w)
 	})
+}
+
+// givenPodman keeps an agent that never saw Podman's output from passing.
+func givenPodman(w *World) {
+	w.Given("container.binary", func() { Expect(programsRun(w)).To(Be("calls of podman", ContainElement("podman"))) })
 }

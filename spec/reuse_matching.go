@@ -45,6 +45,7 @@ func reuseMatchingContracts(s *Suite) {
 		extraArgs.Needing(extra.needs).Case(extra.name, func(w *World) {
 			w.presumesReuse()
 			first := w.Agent(Settings{keyExtraArgs: extra.args}).Sandbox(task)
+			w.Given("container.extra-args", func() { extra.expectShown(first) })
 
 			Expect(w.Agent(Settings{keyExtraArgs: extra.args}).stillGets(task)).To(BeTheContainer(first))
 		})
@@ -116,14 +117,17 @@ func expectShunned(w *World, difference labels) {
 	foreign := w.Plant(task, running, difference)
 
 	a := w.Agent()
-	Expect(a.Sandbox(task)).To(BeOtherThan(foreign))
+	own := a.Sandbox(task)
+	Expect(own).To(BeOtherThan(foreign))
 	a.Settle()
 	w.Spares(foreign)
 
-	w.Control("reuse.adopts", func() {
-		control := w.Plant("control", running)
-		Expect(a.Sandbox("control")).To(BeTheContainer(control))
-	})
+	control := w.Plant("control", running)
+	used := a.Sandbox("control")
+	if difference[taskLabel] != "" {
+		Expect(used).To(BeOtherThan(own)) // That is another task's container too.
+	}
+	w.Control("reuse.adopts", func() { Expect(used).To(BeTheContainer(control)) })
 }
 
 // drifts are changes of the settings after a container was made.

@@ -33,7 +33,7 @@
     - {in: sandbox.newPlan, new: <change>}
 
 - name: <name>-dropped
-  bug: <words> is read but not applied.
+  bug: <words> is not applied.
   each:
     - {name: cpu, words: The CPU limit, change: cfg.CPU = 0, checks: container.limits.cpu, blind: container.limits.no-cpu}
     - {name: memory, words: The memory limit, change: cfg.MemoryMB = 0, checks: container.limits.memory, blind: container.limits.no-memory}
@@ -41,7 +41,7 @@
     - {name: shm, words: The size of /dev/shm, change: cfg.ShmSize = "", checks: container.shm.size, blind: container.shm.zero container.shm.empty}
     - {name: host-user, words: The host's user, change: cfg.RunAsHostUser = false, checks: container.host-user, blind: container.host-user-capabilities}
     - {name: launch-folder, words: The launch folder, change: launchDir = "", checks: container.mount-cwd.launch-folder, blind: container.mount-cwd.not-asked}
-    - {name: extra-args, words: docker_extra_args, change: cfg.ExtraArgs = nil, checks: container.extra-args, blind: reuse.extra-args}
+    - {name: extra-args, words: The key docker_extra_args, change: cfg.ExtraArgs = nil, checks: container.extra-args, blind: reuse.extra-args}
   caught-by: [<checks>]
   holds-up: [<blind>]
   edits:
