@@ -128,9 +128,10 @@ func cleanupContracts(s *Suite) {
 		expectHarmlessClose(session, planted)
 	})
 	safe.Case("failed-open", func(w *World) {
-		w.fail(Create, nil)
+		create := w.fail(Create, nil)
 		session := w.Agent().task(task)
 		w.Given("", func() { Expect(session.tryOpen()).To(beRefusal("the open fails when nothing can be created")) })
+		create.Release()
 
 		expectHarmlessClose(session, w.Plant(task, running))
 	})

@@ -175,8 +175,15 @@ func (d *Dashboard) asset() string {
 
 // expectGate tells the gates apart by what lets a caller in.
 func (d *Dashboard) expectGate() {
-	Expect(d.Get(sessionsPath)).To(BeGated())
+	refusal := d.Get(sessionsPath)
+	Expect(refusal).To(BeGated())
 	if d.gate == TokenGate {
+		// Under the wrong gate, it is not the adapter's fault that it has no token to tell.
+		if d.served.TokenHeader == "" {
+			Expect(refusal).To(beReply("the token gate, and no login", func(r Reply) bool {
+				return r.Status == http.StatusUnauthorized && !strings.Contains(r.Body, "login_url")
+			}))
+		}
 		d.expectUnlocked(d.Credential())
 		return
 	}

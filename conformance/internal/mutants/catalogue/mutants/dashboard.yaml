@@ -104,7 +104,7 @@
     - {name: lacks-localhost, bug: localhost gets the OAuth gate., test: host == "localhost", is: false, case: localhost}
   caught-by: [dashboard.mode.<case>]
   edits:
-    - {in: dashboard.isLoopback, new: 'if <test> { return <is> }'}
+    - {in: dashboard.New, new: 'isLoopback := func(host string) bool { if <test> { return <is> }; return isLoopback(host) }'}
 
 - name: insecure-inferred
   bug: A public host with no provider falls back to the token gate.
@@ -117,7 +117,7 @@
   bug: <bug>
   each:
     - {name: if-set, bug: 'Any value of HERMES_DASHBOARD_INSECURE turns the login off, even 0.', test: set, checks: dashboard.insecure.zero dashboard.insecure.empty}
-    - {name: by-default, bug: The login is off unless HERMES_DASHBOARD_INSECURE is 0., test: 'value != "0"', checks: dashboard.insecure.unset dashboard.insecure.empty}
+    - {name: by-default, bug: The login is off unless HERMES_DASHBOARD_INSECURE is 0., test: 'value != "0"', checks: dashboard.insecure.unset}
   caught-by: [<checks>]
   edits:
     - {in: dashboard.New, new: options.Edition = ""}
