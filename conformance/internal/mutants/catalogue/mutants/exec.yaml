@@ -69,7 +69,7 @@
   bug: A timeout sends SIGTERM, which a process can ignore.
   caught-by: [exec.timeout-kills]
   edits:
-    - {in: internal/shell/kill.bash, old: kill -KILL $found;, new: kill -TERM $found; kill -CONT $found;}
+    - {in: internal/shell/kill.bash, old: kill -KILL $found, new: kill -TERM $found; kill -CONT $found}
 
 - name: jobs-end-with-command
   bug: When a command ends, its jobs are killed.
