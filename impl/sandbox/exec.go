@@ -102,8 +102,8 @@ func (s *Sandbox) Shell(ctx context.Context, terminal *os.File, stdout, stderr i
 
 	// Values go through the CLI's environment, to stay out of its arguments.
 	const carrier = "HERMES_SANDBOX_SETUP"
-	args := []string{"exec", "--interactive", "--tty", "--workdir", "/", "--env", carrier, s.ContainerID(),
-		"bash", "-p", "-c", `eval "$` + carrier + `"; unset ` + carrier + `; exec "$BASH"`}
+	args := []string{"exec", "--interactive", "--tty", "--workdir", "/", "--env", carrier, s.ContainerID()}
+	args = append(args, shell.Bare(`eval "$`+carrier+`"; unset `+carrier+`; exec "$BASH"`)...)
 	return s.manager.engine.Run(ctx, args, []string{carrier + "=" + s.shells.Setup()}, terminal, stdout, stderr)
 }
 

@@ -55,10 +55,9 @@ func dial(start Starter) (*conn, error) {
 		ended: make(chan struct{}), token: rand.Text()}
 
 	// The loop goes in through stdin, to stay out of the container's process list.
-	// With -p bash takes no start-up file, option or function from the environment.
 	driver := "__hs_token=" + c.token + "\n" + driverScript
 	_, _ = io.WriteString(inW, driver) // It fits in the pipe, and ready notices a failure.
-	argv := []string{"bash", "-p", "-c", fmt.Sprintf(`TMOUT= read -rN %d __hs_loop && eval "$__hs_loop"`, len(driver))}
+	argv := Bare(fmt.Sprintf(`TMOUT= read -rN %d __hs_loop && eval "$__hs_loop"`, len(driver)))
 	go func() {
 		defer close(c.ended)
 		defer closeAll(inR, outW, errW)

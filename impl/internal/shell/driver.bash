@@ -17,7 +17,7 @@
 # Each command gets all its variables from its set-up, so unset carries over too,
 # and none of the image's can upset this loop.
 set +o posix
-__hs_bash=$BASH
+__hs_bash=$BASH __hs_shell=$SHELL
 export -n SHELLOPTS BASHOPTS
 while IFS== read -rd '' name _; do unset -v "$name"; done <"/proc/$$/environ" 2>/dev/null
 export LC_ALL=C
@@ -42,11 +42,11 @@ runner='read -u 8 && read && read -rN "$REPLY" && eval "$REPLY" || exit; : "$0";
 runner+='; { builtin eval "$__hs_save $?" && ((1)); } >&- 2>&-'
 
 # Job control gives a command a process group of its own, and leaves it its stdin
-# and the default action of SIGINT.
+# and the default action of SIGINT. With SHELL set, bash need not look its user up.
 start_next() {
   gate=$((13 - gate))
   set -m
-  "$__hs_bash" -c "$runner" bash 8<"/proc/$$/fd/$gate" 6<&- 7<&- 9>&- &
+  SHELL=$__hs_shell "$__hs_bash" --norc -c "$runner" bash 8<"/proc/$$/fd/$gate" 6<&- 7<&- 9>&- &
   set +m
 }
 

@@ -158,7 +158,7 @@ func (p *Pool) aside(ctx context.Context, user, script string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, asideLimit)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	status, err := p.options.Start(ctx, user, []string{"bash", "-p", "-c", "exec 2>/dev/null\n" + script}, nil, &stdout, &stderr)
+	status, err := p.options.Start(ctx, user, Bare("exec 2>/dev/null\n"+script), nil, &stdout, &stderr)
 	if err = cmp.Or(ctx.Err(), err); err == nil && status != 0 {
 		err = fmt.Errorf("status %d: %s", status, strings.TrimSpace(stdout.String()+stderr.String()))
 	}

@@ -30,6 +30,9 @@ func Quote(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
+// Bare returns a bash for a script that takes no start-up file, option or function from its environment.
+func Bare(script string) []string { return []string{"bash", "--norc", "-p", "-c", script} }
+
 // streams reports whether input needs the shell's own stdin. The only way to
 // end that input is to close it, which uses the shell up.
 func streams(stdin io.Reader) bool {

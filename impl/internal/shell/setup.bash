@@ -2,6 +2,7 @@
 # Functions from the environment or from the command may hide any builtin.
 exec 8<&-
 unset -v REPLY LC_ALL
+export -n SHELL
 cd -- "$__hs_dir" 2>/dev/null || { mkdir -p -- "$__hs_home" && cd -- "$__hs_home"; } || cd /
 
 # As in an environment, a variable keeps no attribute and is no array.

@@ -82,6 +82,12 @@ var _ = Describe("start-up files", func() {
 		}
 	})
 
+	It("reads no .bashrc where bash takes itself for a remote shell", func() {
+		l.env = []string{"SSH_CLIENT=1"}
+		write(".bashrc", "exit")
+		Expect(l.output("echo alive")).To(Equal("alive\n"))
+	})
+
 	It("goes without a BASH_ENV that exits, with a warning", func() {
 		l.env = []string{"BASH_ENV=$HOME/env"}
 		write("env", "exit")
