@@ -26,7 +26,7 @@ func Catalogue(more ...func(*Suite)) []Check {
 		sessionContracts,
 		configContracts, configSetContracts, configFileContracts, hardenedConfigContracts,
 		containerContracts, mountContracts, environmentContracts, imageContracts, appliedContracts,
-		execContracts, hardenedExecContracts,
+		execContracts, hardenedExecContracts, bashContracts,
 		gateContracts, modeContracts, loginContracts, hardenedGateContracts, hardenedLoginContracts, providerContracts,
 		identityContracts, raceContracts, leakContracts, recoverContracts, secretContracts,
 	} {

@@ -91,3 +91,55 @@
   caught-by: [exec.large.output]
   edits:
     - {in: adapter.Write, old: p..., new: 'p[:min(len(p), 16<<20-len(*b))]...'}
+
+- name: <name>
+  bug: <bug>
+  each:
+    - name: no-job-table
+      bug: Commands run in a subshell, where a job's number stands for the whole process group.
+      change: 'p.Command = "kill() { builtin kill 0; }\n" + p.Command'
+      checks: exec.as-bash.job-table
+    - name: command-in-subshell
+      bug: A command runs in a subshell of a bash that outlasts signals, so $$ is not its own.
+      change: 'p.Command = "trap : TERM; (" + p.Command + "\n)"'
+      checks: exec.as-bash.own-pid
+    - name: output-ends-with-command
+      bug: Output is read from a file as soon as the command's shell has ended.
+      change: 'p.Command = "(" + p.Command + "\n) >/tmp/output 2>&1; s=$?; cat /tmp/output; exit $s"'
+      checks: exec.as-bash.late-output
+    - name: profile-for-each-command
+      bug: Each command's own shell reads the profile, with the command's input and output.
+      change: 'p.Command = "[ ! -e /etc/profile ] || . /etc/profile\n" + p.Command'
+      checks: exec.path.image exec.start-up-files.prints exec.start-up-files.reads exec.start-up-files.strict exec.start-up-files.exits exec.start-up-files.other-shell
+    - name: bash-env-takes-input
+      bug: The file of BASH_ENV is read with the command's input.
+      change: 'p.Command = "[ -z \"$BASH_ENV\" ] || . \"$BASH_ENV\"\n" + p.Command'
+      checks: exec.start-up-files.bash-env
+  caught-by: [<checks>]
+  edits:
+    - {in: adapter.exec, new: <change>}
+
+- name: state-in-<place>
+  bug: A command's state is saved in a file in <dir>, and a failure to write it is hidden.
+  each:
+    - {place: shm, dir: /dev/shm, checks: 'exec.state-without-room.shm exec.as-bash.file-limit'}
+    - {place: tmp, dir: /tmp, checks: exec.state-without-room.tmp}
+  caught-by: [<checks>]
+  edits:
+    - in: adapter.exec
+      new: |
+        p.Command = ". <dir>/state 2>/dev/null; " + p.Command +
+          "\ns=$?; { export -p; echo cd $PWD; } 2>/dev/null ><dir>/state.$$ && mv <dir>/state.$$ <dir>/state; exit $s"
+
+- name: profile-unread
+  bug: No profile is read.
+  caught-by: [exec.path.profile]
+  spares: [exec.path.image]
+  edits:
+    - {in: internal/shell.startUp, new: return nil}
+
+- name: timeout-kills-as-root
+  bug: A timeout sends its signals as the container's root, who may not signal another user's processes.
+  caught-by: [exec.timeout-kills-other-user]
+  edits:
+    - {in: internal/shell.aside, new: user = ""}
