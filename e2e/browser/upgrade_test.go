@@ -49,7 +49,7 @@ var _ = It("the upgrade report leads with regressions, folds old failures away, 
 		"The default container", "Settings and their defaults", "Routes open without a login", "Old failures (1)"))
 	Expect(t.text()).To(And(
 		MatchRegexp(`(?s)FAIL with 1 regression.*config.defaults.container_cpu.cli.*expected.*ended in 0.18.0.*config.defaults.container_memory.cli`),
-		MatchRegexp(`label note\s+-\s+<img src=x>\s+limit on CPUs\s+1\s+2`)))
+		MatchRegexp(`label note\s+absent\s+<img src=x>\s+limit on CPUs\s+1\s+2`)))
 	const oldFailure = "document.querySelector('[data-kind=failing] code').checkVisibility()"
 	Expect(t.eval(oldFailure)).To(BeFalse())
 	t.fitsEveryScreen("upgrade")

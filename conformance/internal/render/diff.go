@@ -84,7 +84,8 @@ func remark(c report.Change) string {
 	if c.Kind == report.Ended {
 		add(c.Head.Until != "", "ended in "+c.Head.Until)
 		add(c.Head.Successor != "", "succeeded by "+c.Head.Successor)
-		add(c.Base.Outcome != report.Pass, "the base did not keep it")
+		add(c.Base.Outcome == report.NeedsDocker, "not run without Docker")
+		add(c.Base.Outcome == report.Fail, "the base did not keep it")
 		add(c.Head.Outcome == report.Pass, "the head still keeps it")
 	}
 	add(c.Kind == report.Failing && c.Head.Unreached(), "not judged")
@@ -102,7 +103,7 @@ type topic struct {
 func topics(d *report.Diff) (all []topic) {
 	for _, t := range d.Topics {
 		worded := map[string]topic{
-			"container": {Title: "The default container", Absent: "-"},
+			"container": {Title: "The default container", Absent: "absent"},
 			"settings":  {Title: "Settings and their defaults", Absent: "no such setting"},
 			"routes": {Title: "Routes open without a login", Absent: "gated or absent",
 				About: " A handler may still check a credential of its own."},

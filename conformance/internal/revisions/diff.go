@@ -259,7 +259,7 @@ func (c *comparison) upgrade(ctx context.Context) error {
 	if err != nil {
 		return c.blameBase(err)
 	}
-	ended = where(ended, func(id string) bool { return !base[id].Outcome.Skipped() })
+	ended = where(ended, func(id string) bool { return base[id].Outcome != report.NotApplicable })
 	head, err := c.judge(ctx, c.head, "the head by the base's edition", ended)
 	if err != nil {
 		return c.blameHead(err)
