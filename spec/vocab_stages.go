@@ -125,7 +125,10 @@ func (w *World) Control(contract string, steps func()) {
 }
 
 // promised runs steps whose success is itself the promise, and no precondition.
-func (w *World) promised(steps func()) { w.trial.at(StagePromise, "", steps) }
+// Where another check presumes them, they remain its precondition.
+func (w *World) promised(steps func()) {
+	w.trial.at(cmp.Or(w.trial.stage, StagePromise), w.trial.blockedBy, steps)
+}
 
 // relying is for the vocabulary's own expectations: they are preconditions,
 // unless the check has said otherwise.

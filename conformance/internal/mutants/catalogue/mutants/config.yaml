@@ -101,7 +101,7 @@
     - {key: docker_image, sign: '-', source: variable, words: its variable, from: Variable, checks: config.env.docker_image.*}
     - {key: docker_image, sign: '-', source: file, words: a file, from: File, checks: config.bridge.docker_image.*}
     - {key: cwd, sign: /, source: variable, words: its variable, from: Variable, checks: config.env.cwd.*}
-    - {key: cwd, sign: /, source: file, words: a file, from: File, checks: config.bridge.cwd.* config.set.cwd}
+    - {key: cwd, sign: /, source: file, words: a file, from: File, checks: config.bridge.cwd.*}
   caught-by: [<checks>]
   edits:
     - in: config.take
@@ -117,6 +117,19 @@
   caught-by: [config.set.docker_image, config.set-mirror.docker_image]
   edits:
     - {in: config.write, new: 'if k.name == "docker_image" { return nil }'}
+
+- name: set-loses-cwd
+  bug: config set accepts cwd, and writes nothing.
+  caught-by: [config.set.cwd]
+  edits:
+    - {in: config.write, new: 'if k.name == "cwd" { return nil }'}
+
+- name: bridge-lacks-memory
+  bug: container_memory is not carried over from config.yaml, which the checks that presume it must not take for their own bug.
+  caught-by: [config.bridge.container_memory.cli]
+  holds-up: [config.yaml-wins.cli]
+  edits:
+    - {in: config.yamlFile.find, new: 'if k.name == "container_memory" { return candidate{} }'}
 
 - name: only-<entry>-lacks-key
   bug: The <entry> alone does not carry docker_env over from config.yaml.
