@@ -19,7 +19,7 @@ func appliedContracts(s *Suite) {
 		variant
 		applied func(*Sandbox) bool
 	}{
-		{changed, variant{"network", airGapped()}, offline},
+		{changed.From("0.18.1"), variant{"network", airGapped()}, offline},
 		{withCLI, variant{"network-argument", Settings{keyExtraArgs: []string{"--network=none"}}}, offline},
 		{withCLI, variant{"other-argument", Settings{keyExtraArgs: []string{"--add-host", extraHost}}}, func(c *Sandbox) bool { return len(c.ExtraHosts) > 0 }},
 		{changed, variant{"host-user", Settings{keyHostUser: true}}, func(c *Sandbox) bool { return c.User != "" }},
