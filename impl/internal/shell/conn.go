@@ -140,6 +140,7 @@ func (c *conn) receive(stdout, stderr io.Writer, lingers func()) (ending, error)
 	}
 
 	var frames strings.Builder
+	unescape := strings.NewReplacer("@n", "\n", "@a", "@")
 	for {
 		payload, err := c.stdout.next(c.token, stdout)
 		if err == nil && frames.Len() > maxExports {
@@ -152,7 +153,7 @@ func (c *conn) receive(stdout, stderr io.Writer, lingers func()) (ending, error)
 			c.close()
 			return ending{}, err
 		}
-		frames.WriteString(payload)
+		frames.WriteString(unescape.Replace(payload))
 		if report, whole := strings.CutSuffix(strings.Trim(frames.String(), " "), c.token); whole {
 			end, err := parseReport(report)
 			if end.left {

@@ -11,8 +11,9 @@
 #   shell   if LEFT is 1, more output, and then an empty frame or the end
 #   shell   unless merged, an empty frame on stderr or the end
 #
-# A frame is \036, the token, a payload and \0. Each is one write that is
-# shorter than PIPE_BUF, so a background job's output cannot land inside it.
+# A frame is \036, the token, a payload and \0. Each is one short write, so a
+# job's output cannot land inside it. Bash would flush at a newline, so a payload
+# has @n for that, and @a for @.
 
 # Each command gets all its variables from its set-up, so unset carries over too,
 # and none of the image's can upset this loop.
@@ -26,7 +27,7 @@ frame() { printf '\036%s%s\0' "$__hs_token" "$1"; }
 
 # Reports go through a pipe, which needs no space and obeys no ulimit, to a
 # process that cuts them into frames. Padding pushes the last one out.
-exec 9> >(while read -rN 512 chunk; do frame "$chunk"; done)
+exec 9> >(while read -rN 480 chunk; do chunk=${chunk//@/@a}; frame "${chunk//$'\n'/@n}"; done)
 framer=$!
 
 # A new bash waits for its turn at one of two pipes, by turns.
@@ -79,7 +80,7 @@ while read -rn 64 word mode && [[ $word == "$__hs_token" ]] && kill -0 "$!" 2>/d
     wait "$job"
     status=$?
     if kill -0 -- "-$job" || has_new_orphans; then left=1; fi
-    printf '\n%s%511s' "$status $left$__hs_token" '' >&9
+    printf '\n%s%479s' "$status $left$__hs_token" '' >&9
   } 2>/dev/null
   ((left)) && break
   [[ $mode == merged ]] || frame >&2

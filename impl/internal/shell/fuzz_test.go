@@ -47,7 +47,7 @@ func FuzzStream(f *testing.F) {
 // FuzzReceive holds that whatever a command saves, and wherever the frames cut
 // it, the status is the kept shell's and the state is whole or absent.
 func FuzzReceive(f *testing.F) {
-	for _, seed := range []string{"", " ", "/\n//#end", "/a b\n\n//declare -x A=\"\n//#end\n1 1\"\n#end", "/root\n//declare -x A=\"cut sh"} {
+	for _, seed := range []string{"", " ", "/\n//#end", "/@n@a@\n//#end", "/a b\n\n//declare -x A=\"\n//#end\n1 1\"\n#end", "/root\n//declare -x A=\"cut sh"} {
 		f.Add(seed, uint8(3), uint8(0))
 	}
 	f.Fuzz(func(t *testing.T, saved string, status, size uint8) {
@@ -56,7 +56,7 @@ func FuzzReceive(f *testing.F) {
 		}
 		var frames bytes.Buffer
 		for chunk := range slices.Chunk(fmt.Appendf(nil, "  %s\n%d 0TOK  ", saved, status), int(size)+1) {
-			fmt.Fprintf(&frames, "\x1eTOK%s\x00", chunk)
+			fmt.Fprintf(&frames, "\x1eTOK%s\x00", strings.NewReplacer("\n", "@n", "@", "@a").Replace(string(chunk)))
 		}
 		c := &conn{token: "TOK", stdout: newStream(io.NopCloser(&frames))}
 

@@ -135,6 +135,12 @@ var _ = Describe("a command", func() {
 			Entry("a job that writes meanwhile", "for ((i = 0; i < 20000; i++)); do echo $i; done &"),
 		)
 
+		It("is kept apart from a job that writes wherever bash flushes its output", func() {
+			l.interject = true
+			Expect(l.output(`export A=$'@n\n@a\n@'`)).To(BeEmpty())
+			l.output(`[[ $A == $'@n\n@a\n@' ]]`)
+		})
+
 		It("carries exports over as an environment would", func() {
 			l.output(`declare -rx R=1; declare -ix I=1; declare -ax L=(1); export IFS=x; f() { echo f; }; g() { :; }; export -f f`)
 			Expect(l.output(`R+=2 I+=2; printenv R I L; printf '%q\n' "$IFS"; f; bash -c f; declare -F`)).

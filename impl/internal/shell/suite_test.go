@@ -37,6 +37,8 @@ type local struct {
 	starts atomic.Int64
 	// driver is the process of the shell that was started last.
 	driver atomic.Int64
+	// interject adds a line after each that a shell writes.
+	interject bool
 	// refuse makes every new shell fail.
 	refuse atomic.Bool
 	moved  atomic.Pointer[string]
@@ -65,6 +67,9 @@ func (l *local) start(ctx context.Context, _ string, argv []string, stdin io.Rea
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env = append([]string{"PATH=/usr/bin:/bin", "FROM_IMAGE=1", "LANG=C.UTF-8", "HOME=" + l.home}, l.env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	if l.interject {
+		cmd.Stdout = interjector{stdout}
+	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return 0, err
@@ -78,6 +83,13 @@ func (l *local) start(ctx context.Context, _ string, argv []string, stdin io.Rea
 		return 128 + int(status.Signal()), nil
 	}
 	return exit.ExitCode(), nil
+}
+
+type interjector struct{ to io.Writer }
+
+func (i interjector) Write(p []byte) (int, error) {
+	_, err := i.to.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\njob\n")))
+	return len(p), err
 }
 
 // run returns the merged output and the status.
