@@ -82,8 +82,9 @@ func (b *bench) with(ctx context.Context, s subject, p profile, use func(context
 	if err != nil {
 		return err
 	}
-	if err = process.Call(ctx, protocol.OpHandshake, protocol.HandshakeParams{Protocol: protocol.Version}, nil); err == nil {
-		err = use(ctx, adapterSession{process})
+	var greeting protocol.Handshake
+	if err = process.Call(ctx, protocol.OpHandshake, protocol.HandshakeParams{Protocol: protocol.Version}, &greeting); err == nil {
+		err = use(ctx, adapterSession{process, slices.Contains(greeting.Features, protocol.FeatureRaw)})
 	}
 	exit, cancelExit := context.WithTimeout(context.WithoutCancel(ctx), exitLimit)
 	defer cancelExit()
@@ -103,7 +104,11 @@ func echo(ctx context.Context, s session, image string) error {
 	return err
 }
 
-type adapterSession struct{ *adapter.Process }
+type adapterSession struct {
+	*adapter.Process
+	// raw sends commands below the agent's tool, whose guards the reference has no match for.
+	raw bool
+}
 
 // load makes Hermes import its terminal tool, which it otherwise does in the open.
 func (s adapterSession) load(ctx context.Context) error {
@@ -117,7 +122,7 @@ func (s adapterSession) load(ctx context.Context) error {
 func (s adapterSession) open(ctx context.Context) error { return s.Open(ctx, task) }
 
 func (s adapterSession) exec(ctx context.Context, command string) (string, error) {
-	result, err := s.Exec(ctx, task, protocol.ExecParams{Command: command})
+	result, err := s.Exec(ctx, task, protocol.ExecParams{Command: command, Raw: s.raw})
 	if err == nil && result.Status != 0 {
 		err = fmt.Errorf("a command ended with status %d: %s", result.Status, result.Output)
 	}
