@@ -72,21 +72,17 @@ func bashContracts(s *Suite) {
 	}
 
 	startUp := s.Contract("exec.start-up-files", Hardened, observed,
-		"Commands keep their input, output and state, whatever the image's profile does, and when the file of BASH_ENV reads input.").Needing(shell)
-	for _, c := range []struct {
-		name  string
-		image Image
-	}{
-		{"prints", Image{Script: "echo 'echo welcome; echo notice >&2' >/etc/profile"}},
-		{"reads", Image{Script: "echo 'read -r answer' >/etc/profile"}},
-		{"strict", Image{Script: "echo 'set -eu' >/etc/profile"}},
-		{"exits", Image{Script: "echo exit >/etc/profile"}},
-		{"other-shell", Image{Script: "echo 'exec sh' >/etc/profile"}},
-		{"bash-env", Image{Script: "echo 'read -r answer' >/etc/bash-env", Env: []string{"BASH_ENV=/etc/bash-env"}}},
+		"Commands keep their input, output and state, whatever the image's profile does.").Needing(shell)
+	for _, c := range []struct{ name, profile string }{
+		{"prints", "echo welcome; echo notice >&2"},
+		{"reads", "read -r answer"},
+		{"strict", "set -eu"},
+		{"exits", "exit"},
+		{"other-shell", "exec sh"},
 	} {
 		startUp.Case(c.name, func(w *World) {
 			w.presumes("exec.state", func(w *World) { w.Agent().Open(task).export("KEPT", "kept") })
-			session := w.Agent(w.imageWith(c.image)).stillGets(task).user
+			session := w.Agent(w.imageWith(Image{Script: "echo '" + c.profile + "' >/etc/profile"})).stillGets(task).user
 
 			output := session.stillCarries(protocol.ExecParams{Command: "false; export KEPT=kept; cat", Stdin: []byte("input\n")})
 

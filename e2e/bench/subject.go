@@ -60,7 +60,8 @@ func (b *bench) environ(p profile, settings ...string) ([]string, error) {
 	home := b.home(p)
 	// With no bound folder, no container leaves files that only root can remove.
 	return slices.Concat(b.docker.AgentEnviron(home, b.image), []string{
-		"TERMINAL_CONTAINER_PERSISTENT=false", "TMPDIR=" + b.dir, "PYTHONPYCACHEPREFIX=" + filepath.Join(b.dir, "pycache"),
+		"TERMINAL_CONTAINER_PERSISTENT=false", "TMPDIR=" + b.dir,
+		"HERMES_CONFORMANCE_CACHE=" + b.dir, "PYTHONPYCACHEPREFIX=" + filepath.Join(b.dir, "pycache"),
 	}, settings), os.MkdirAll(home, 0o755)
 }
 

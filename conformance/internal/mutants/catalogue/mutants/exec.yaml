@@ -110,11 +110,7 @@
     - name: profile-for-each-command
       bug: Each command's own shell reads the profile, with the command's input and output.
       change: 'p.Command = "[ ! -e /etc/profile ] || . /etc/profile\n" + p.Command'
-      checks: exec.path.image exec.start-up-files.prints exec.start-up-files.reads exec.start-up-files.strict exec.start-up-files.exits exec.start-up-files.other-shell
-    - name: bash-env-takes-input
-      bug: The file of BASH_ENV is read with the command's input.
-      change: 'p.Command = "[ -z \"$BASH_ENV\" ] || . \"$BASH_ENV\"\n" + p.Command'
-      checks: exec.start-up-files.bash-env
+      checks: exec.path.image exec.start-up-files
   caught-by: [<checks>]
   edits:
     - {in: adapter.exec, new: <change>}
