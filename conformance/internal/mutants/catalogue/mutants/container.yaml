@@ -154,3 +154,47 @@
   caught-by: [container.forward-empty]
   edits:
     - {in: config.dotenvFile.lookup, new: 'if exported, ok := f.env[name]; ok { return exported, true }'}
+
+- name: <name>
+  bug: <bug>
+  each:
+    - {name: folders-stay-roots, bug: The task's folders are not opened to the image's user., in: share, change: return nil,
+       checks: container.user-writes.image.*.bound, blind: container.user-keeps.image.*}
+    - {name: mounts-read-only, bug: Every mount is read-only., in: mount.args, change: m.options = "ro",
+       checks: container.user-writes, blind: container.user-keeps}
+  caught-by: [<checks>]
+  holds-up: [<blind>]
+  edits:
+    - {in: sandbox.<in>, new: <change>}
+
+- name: <name>
+  bug: <bug>
+  each:
+    - {name: home-in-tmp, bug: The home is /tmp so that any user can write there., in: settingArgs, old: '"HOME=" + homeDir', new: '"HOME=/tmp"',
+       checks: container.user-keeps.*.home}
+    - {name: folders-are-tmpfs, bug: Permissions on the host are dodged with tmpfs., in: newPlan, old: cfg.ContainerPersistent, new: 'false',
+       checks: container.user-keeps}
+    - {name: tmp-noexec, bug: /tmp keeps the engine's noexec., in: newPlan, old: '"rw,exec,nosuid,size=512m"', new: '"rw,nosuid,size=512m"',
+       checks: container.tmp-runs}
+    - {name: entrypoint-kept, bug: An entrypoint that ends is never left out., in: launch, old: q.noEntrypoint ||, new: true ||,
+       checks: container.entrypoint}
+    - {name: life-in-a-file, bug: An opt-out container ends if a file in /tmp has gone., in: createArgs, old: awaitTether,
+       new: '": >/tmp/.alive; sleep 30; test -e /tmp/.alive && exec sleep infinity"', checks: container.emptied-tmp}
+  caught-by: [<checks>]
+  edits:
+    - {in: sandbox.<in>, old: <old>, new: <new>}
+
+- name: <name>
+  bug: <bug>
+  each:
+    - {name: silent-disk, bug: A disk limit that the engine refuses is dropped in silence., in: sandbox.choosesDisk, change: return false,
+       checks: container.ignored-limit}
+    - {name: mounted-twice, bug: A default mount stays beside one in docker_extra_args., in: sandbox.overrides.mounts, change: return false,
+       checks: container.extra-args-replace.workspace container.extra-args-replace.tmp}
+    - {name: dropped-and-added, bug: A capability that docker_extra_args drop is still added., in: sandbox.drops, change: return false,
+       checks: container.extra-args-replace.capability}
+    - {name: tilde-is-the-hosts, bug: The ~ of cwd is always the host's home., in: config.workPath, change: return c.hostPath(s),
+       checks: container.tilde-cwd}
+  caught-by: [<checks>]
+  edits:
+    - {in: <in>, new: <change>}

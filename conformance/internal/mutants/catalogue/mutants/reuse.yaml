@@ -275,3 +275,10 @@
   caught-by: [reuse.network-one-way.off]
   edits:
     - {in: sandbox.lockDown, old: err == nil &&, new: false && err == nil &&}
+
+- name: settings-never-compared
+  bug: A reused container is not compared with the settings.
+  caught-by: [reuse.never-silent]
+  edits:
+    - {in: sandbox.review, new: return nil}
+    - {in: sandbox.locksDown, new: return false}
