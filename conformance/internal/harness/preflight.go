@@ -92,7 +92,7 @@ func (h *Harness) judgeFirstOpen(refusal error) error {
 	case refusal != nil && len(journal) > 0:
 		return fmt.Errorf("the first open failed before it asked for a container: %w", refusal)
 	case refusal != nil:
-		return fmt.Errorf("the first open failed with no call to the engine at DOCKER_HOST, which the implementation may be ignoring: %w\n%s",
+		return fmt.Errorf("the first open failed: %w\nit made no call to the engine, so if that error is Docker's, it ignores DOCKER_HOST\n%s",
 			refusal, stopped)
 	default:
 		return errors.New("the first open reported success, but created no container through DOCKER_HOST: " +
