@@ -11,7 +11,7 @@ import (
 // Causes writes why the gate fails, largest cause first, in a few screens: the
 // first causes with an example each, and the next in a line each.
 func Causes(w io.Writer, r *report.Report) {
-	const exampleLines, listed = 70, 20
+	const exampleLines, listed = 60, 15
 	causes := r.Causes()
 	var b strings.Builder
 	shown := 0

@@ -40,6 +40,15 @@ var _ = Describe("a run with many failures", func() {
 		Expect(len(lines(text))).To(BeNumerically("<", 120))
 	})
 
+	It("shows of a short example what the agent was asked, unless a call is to blame", func() {
+		r := crowded()
+		Expect(printed(render.Causes, r)).To(ContainSubstring("docker   stop 3f2a91c0"))
+		for i := range r.Checks[0].Timeline { // They all share it.
+			r.Checks[0].Timeline[i].Blamed = false
+		}
+		Expect(printed(render.Causes, r)).To(And(ContainSubstring("agent 1  close t1"), Not(ContainSubstring("stop 3f2a91c0"))))
+	})
+
 	It("gives GitHub's ten annotations to ten causes", func() {
 		all := lines(printed(render.Annotations, crowded()))
 		Expect(all).To(HaveLen(11))

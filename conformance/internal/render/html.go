@@ -51,7 +51,7 @@ func writePage(w io.Writer, content string, funcs template.FuncMap, data map[str
 
 // briefly keeps a cause's example from pushing the other causes off the screen.
 func briefly(c report.Check) report.Check {
-	all := c.Timeline
+	all := outline(c.Timeline)
 	c.Timeline, c.Stderr = nil, logTail(c.Stderr, int(brief)/2)
 	for _, i := range excerpt(all, int(brief)) {
 		c.Timeline = append(c.Timeline, all[i])

@@ -43,6 +43,9 @@ func failure(c report.Check, size detail) string {
 		}
 		writeField(&b, f.Name, strings.Join(lines, "\n"))
 	}
+	if size == brief {
+		c.Timeline = outline(c.Timeline)
+	}
 	writeTimeline(&b, c.Timeline, int(size))
 	writeField(&b, "stderr", logTail(c.Stderr, half))
 	for _, f := range []fact{{"spec", c.Location}, {"kept", c.Kept}, {"rerun", c.Rerun}} {
@@ -128,6 +131,15 @@ func writeTimeline(b *strings.Builder, events []report.Event, limit int) {
 		}
 		fmt.Fprintf(b, "  %*.2fs  %-*s  %s\n", timeWidth, e.Seconds, actorWidth, oneLine(e.Actor), text)
 	}
+}
+
+// outline leaves out the engine's calls unless one is to blame. In a few lines,
+// what the agents were asked says more than the last few inspects.
+func outline(events []report.Event) []report.Event {
+	if slices.ContainsFunc(events, func(e report.Event) bool { return e.Blamed }) {
+		return events
+	}
+	return slices.DeleteFunc(slices.Clone(events), func(e report.Event) bool { return e.Actor == "docker" })
 }
 
 // excerpt returns the indexes of the events nearest to the first few blamed
