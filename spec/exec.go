@@ -53,7 +53,7 @@ func execContracts(s *Suite) {
 	})
 	state.Case("after-exit", func(w *World) {
 		session := w.Agent().Open(task)
-		session.export("KEPT", "before")
+		session.exportKept()
 
 		w.promised(func() { Expect(session.status("exit 7")).To(equal("the status", 7)) })
 

@@ -81,7 +81,7 @@ func bashContracts(s *Suite) {
 		{"other-shell", "exec sh"},
 	} {
 		startUp.Case(c.name, func(w *World) {
-			w.presumes("exec.state", func(w *World) { w.Agent().Open(task).export("KEPT", "kept") })
+			w.presumes("exec.state", func(w *World) { w.Agent().Open(task).exportKept() })
 			session := w.Agent(w.imageWith(Image{Script: "echo '" + c.profile + "' >/etc/profile"})).stillGets(task).user
 
 			output := session.stillCarries(protocol.ExecParams{Command: "false; export KEPT=kept; cat", Stdin: []byte("input\n")})
@@ -105,7 +105,7 @@ func expectKilled(session *Session, prefix string, j job) {
 func expectStateWhenFull(w *World, dir string, small ...string) {
 	session := w.Agent(Settings{keyExtraArgs: small}).Open(task)
 	session.enter("/workspace/before")
-	session.export("KEPT", "before")
+	session.exportKept()
 	usual := session.exec(protocol.ExecParams{Command: "export OTHER=1"})
 	// The second round takes what a wrapper's own files had held during the first.
 	for range 2 {

@@ -46,7 +46,7 @@ func hardenedExecContracts(s *Suite) {
 			const meet = "echo begin-%[1]d; : >/workspace/met/%[1]d; until set -- /workspace/met/*; [ $# = %[2]d ]; do sleep 0.05; done; echo end-%[1]d"
 			session := w.Agent().Open(task)
 			session.Run("mkdir /workspace/met")
-			session.export("KEPT", "before")
+			session.exportKept()
 
 			var requests [commands]*pending
 			var results [commands]*protocol.ExecResult

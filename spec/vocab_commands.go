@@ -101,11 +101,11 @@ func (s *Session) variable(name string) string {
 // files returns the text of files, or why it cannot be read.
 func (s *Session) files(paths string) string { return s.observe("cat " + paths + " 2>&1 || true") }
 
-// export sets a variable for the session's later commands.
-func (s *Session) export(name, value string) {
-	s.Run("export " + name + "=" + value)
-	got := s.Run(`echo "$` + name + `"`)
-	s.a.w.relying("exec.state", func() { Expect(got).To(equal(name+" to be", value)) })
+// exportKept sets KEPT=before for the session's later commands.
+func (s *Session) exportKept() {
+	s.Run("export KEPT=before")
+	got := s.Run(`echo "$KEPT"`)
+	s.a.w.relying("exec.state", func() { Expect(got).To(equal("KEPT to be", "before")) })
 }
 
 // enter makes a directory, and moves the session there.

@@ -117,12 +117,13 @@ class CodeCache:
     def code(self, path: str) -> CodeType:
         with open(path, "rb") as file:
             source = file.read()
-        name = f"{sys.implementation.cache_tag}-{len(source)}-{importlib.util.source_hash(source).hex()}"
+        digest: Any = importlib.util.source_hash(source)  # Bytes, though older type stubs say int.
+        name = f"{sys.implementation.cache_tag}-{len(source)}-{digest.hex()}"
         code: CodeType
         try:
             with open(f"{self.folder}/{name}", "rb") as file:
                 code = marshal.loads(file.read())
-            _imp._fix_co_filename(code, path)  # type: ignore[attr-defined,unused-ignore]
+            getattr(_imp, "_fix_co_filename")(code, path)
         except (OSError, EOFError, ValueError, TypeError):
             code = compile(source, path, "exec", dont_inherit=True, optimize=0)
             with contextlib.suppress(OSError):

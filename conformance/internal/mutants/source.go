@@ -156,7 +156,7 @@ func pattern(old string) *regexp.Regexp {
 		part := regexp.QuoteMeta(match[0])
 		if match[1] != "" {
 			part = `\b` + part + `\b`
-		} else if len(parts) > 0 && strings.Contains(")}", match[0]) {
+		} else if len(parts) > 0 && (match[0] == ")" || match[0] == "}") {
 			part = `(?:,\s*)?` + part
 		}
 		parts = append(parts, part)

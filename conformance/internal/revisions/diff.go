@@ -63,8 +63,8 @@ func Diff(ctx context.Context, o Options, sides Sides) (d *report.Diff, err erro
 		}
 	}
 	c.head.Header.Started = began
-	c.Diff.Run = c.head.Report(judged)
-	c.Diff.Run.Implementation, c.Diff.Run.StoppedEarly = c.Head.Implementation, stopped
+	c.Run = c.head.Report(judged)
+	c.Run.Implementation, c.Run.StoppedEarly = c.Head.Implementation, stopped
 	return &c.Diff, nil
 }
 
@@ -101,7 +101,7 @@ func (c *comparison) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.Diff.Diverged = c.Repo.Diverged(ctx, base, tip)
+	c.Diverged = c.Repo.Diverged(ctx, base, tip)
 
 	head := tip
 	if c.Head.Revision == "" {

@@ -70,8 +70,8 @@ func (w *workspace) relocate(path, tree string) (moved string, inside bool) {
 		if i < len(absolute) && absolute[i] != '/' {
 			continue
 		}
-		real, _ := filepath.EvalSymlinks(absolute[:i])
-		if within, err := filepath.Rel(w.Top, real); err == nil && filepath.IsLocal(within) {
+		resolved, _ := filepath.EvalSymlinks(absolute[:i])
+		if within, err := filepath.Rel(w.Top, resolved); err == nil && filepath.IsLocal(within) {
 			moved = filepath.Join(tree, within, absolute[i:])
 			return moved, exists(moved) || exists(absolute)
 		}

@@ -89,7 +89,7 @@ var _ = Describe("processes", func() {
 		waiting, err := strconv.Atoi(siblings[len(siblings)-1])
 		Expect(err).NotTo(HaveOccurred())
 		_ = syscall.Kill(waiting, syscall.SIGKILL)
-		Eventually(fmt.Sprint("/proc/", waiting)).ShouldNot(BeAnExistingFile())
+		Eventually(fmt.Sprint).WithArguments("/proc/", waiting).ShouldNot(BeAnExistingFile())
 		Expect(l.output("echo once >>log; cat log")).To(Equal("once\n"))
 	})
 
