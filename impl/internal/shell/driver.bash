@@ -47,7 +47,7 @@ runner+='; { builtin eval "$__hs_save $?" && ((1)); } >&- 2>&-'
 start_next() {
   gate=$((13 - gate))
   set -m
-  SHELL=$__hs_shell "$__hs_bash" --norc -c "$runner" bash 8<"/proc/$$/fd/$gate" 6<&- 7<&- 9>&- &
+  SHELL=$__hs_shell "$__hs_bash" --norc -c "$runner" bash 8<"/proc/$$/fd/$gate" 2>&5 5>&- 6<&- 7<&- 9>&- &
   set +m
 }
 
@@ -62,33 +62,34 @@ has_new_orphans() {
 output_is_held() {
   local fd
   for fd in /proc/[0-9]*/fd/*; do
-    [[ $fd != /proc/$$/* && ($fd -ef /proc/$$/fd/1 || $fd -ef /proc/$$/fd/2) ]] && return 0
+    [[ $fd != /proc/$$/* && ($fd -ef /proc/$$/fd/1 || $fd -ef /proc/$$/fd/5) ]] && return 0
   done
   return 1
 }
 
-frame >&2
+# From here on stderr is the commands' alone: bash would report their deaths there.
+exec 5>&2 2>/dev/null
+frame >&5
 start_next
-has_new_orphans 2>/dev/null
+has_new_orphans
 left=0
-while read -rn 64 word mode && [[ $word == "$__hs_token" ]] && kill -0 "$!" 2>/dev/null; do
+while read -rn 64 word mode && [[ $word == "$__hs_token" ]] && kill -0 "$!"; do
   job=$!
   frame "ready $$ $job"
   echo >&"$gate"
   start_next
-  {
-    wait "$job"
-    status=$?
-    if kill -0 -- "-$job" || has_new_orphans; then left=1; fi
-    printf '\n%s%479s' "$status $left$__hs_token" '' >&9
-  } 2>/dev/null
+  wait "$job"
+  status=$?
+  if kill -0 -- "-$job" || has_new_orphans; then left=1; fi
+  printf '\n%s%479s' "$status $left$__hs_token" '' >&9
   ((left)) && break
-  [[ $mode == merged ]] || frame >&2
+  [[ $mode == merged ]] || frame >&5
 done
 
 # A container without an init process would keep these two as zombies.
 exec 9>&-
-{ kill -KILL "$!"; wait "$!" "$framer"; } 2>/dev/null
+kill -KILL "$!"
+wait "$!" "$framer"
 
 # What the command left behind has 2 s to finish its output, as with docker exec.
 # After that the engine discards it for as long as this shell lives. If that
@@ -100,5 +101,5 @@ for pause in 0.01 0.02 0.04 0.08 0.1 0.25{,,,,,,}; do
   read -rt "$pause" -u "$gate"
 done
 frame
-frame >&2
+frame >&5
 while output_is_held; do read -rt 5 -u "$gate"; done

@@ -93,6 +93,16 @@ var _ = Describe("processes", func() {
 		Expect(l.output("echo once >>log; cat log")).To(Equal("once\n"))
 	})
 
+	It("adds nothing of the kept shell's to a command's stderr", func(ctx SpecContext) {
+		stderr := gbytes.NewBuffer()
+		for range 10 {
+			Expect(l.Run(ctx, shell.Command{Script: "kill -KILL $$", Stderr: stderr})).To(Equal(137))
+		}
+		l.output("true")
+		Expect(l.Run(ctx, shell.Command{Script: "sleep 300", Stderr: stderr, Timeout: 50 * time.Millisecond})).Error().To(MatchError(shell.ErrTimeout))
+		Expect(string(stderr.Contents())).To(BeEmpty())
+	})
+
 	It("ends a command whose reader has gone", func(ctx SpecContext) {
 		reader, writer := io.Pipe()
 		Expect(reader.Close()).To(Succeed())
