@@ -114,6 +114,7 @@ func cleanupContracts(s *Suite) {
 	safe := s.Contract("cleanup.safe", Core, test("test_cleanup_on_env_with_no_container_id_does_not_raise"),
 		"A default close is no error and harms nothing when it is repeated, has nothing open, or follows a failed open.")
 	safe.Case("twice", func(w *World) {
+		w.presumesCloseKeeps()
 		session, sandbox := closedSession(w)
 		w.Given("cleanup.persist-noop", func() { Expect(sandbox).To(BeUntouched()) })
 

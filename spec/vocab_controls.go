@@ -1,6 +1,10 @@
 package spec
 
-import . "github.com/onsi/gomega"
+import (
+	"syscall"
+
+	. "github.com/onsi/gomega"
+)
 
 // The controls and presumptions that many contracts share.
 
@@ -40,6 +44,17 @@ func (w *World) presumesAdoption() {
 	w.presumes("reuse.adopts", func(w *World) {
 		planted := w.Plant(task, running)
 		Expect(w.Agent().Sandbox(task)).To(BeTheContainer(planted))
+	})
+}
+
+// presumesCloseKeeps kills the agent, so as to outwait a teardown that a close left
+// to a detached child without running any exit handler.
+func (w *World) presumesCloseKeeps() {
+	w.presumes("cleanup.persist-noop", func(w *World) {
+		session, sandbox := closedSession(w)
+		session.a.process.Signal(syscall.SIGKILL)
+		session.a.Exit()
+		Expect(sandbox).To(BeUntouched())
 	})
 }
 

@@ -61,6 +61,11 @@ func judge(ctx context.Context, h Harness, body func(*World)) *Failure {
 		}
 		failure = late
 	}
+	return w.behind(failure)
+}
+
+// behind returns the failure of the first thing presumed that does not hold, or else the one given.
+func (w *World) behind(failure *Failure) *Failure {
 	for _, contrast := range w.presumed {
 		if basis := attempt(contrast); basis != nil {
 			return basis
@@ -148,8 +153,13 @@ func (w *World) presumes(contract string, basis func(*World)) {
 // afresh runs steps in a profile of their own, which shares no container with this one.
 func (w *World) afresh(steps func(*World)) {
 	other := newWorld(w.ctx, w.harness, w.trial)
-	steps(other)
-	other.finish()
+	failure := attempt(func() {
+		steps(other)
+		other.finish()
+	})
+	if failure != nil {
+		panic(other.behind(failure))
+	}
 }
 
 func step(format string, args ...any) { By(fmt.Sprintf(format, args...)) }
