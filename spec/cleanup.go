@@ -33,6 +33,7 @@ func cleanupContracts(s *Suite) {
 	exitNoop := s.Contract("cleanup.exit-noop", Core, manual(lifecycle), "In persist mode, a normal exit leaves the container running.")
 	for _, storage := range storages() {
 		exitNoop.untilSessions(storage, "session.lifetime").Case(storage.name, func(w *World) {
+			w.followsClose()
 			a := w.Agent(storage.settings)
 			sandboxes := a.callersSandboxes()
 
@@ -47,6 +48,7 @@ func cleanupContracts(s *Suite) {
 		"In persist mode, SIGINT, SIGTERM, SIGHUP or SIGKILL to the agent leaves the container running.")
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
 		signalNoop.Case(strings.ToLower(unix.SignalName(signal)), func(w *World) {
+			w.followsClose()
 			a := w.Agent()
 			sandbox := a.Sandbox(task)
 
@@ -139,7 +141,10 @@ func cleanupContracts(s *Suite) {
 
 	idle := s.Contract("cleanup.idle", Core, manual(lifecycle),
 		"Once a sandbox has been idle for lifetime_seconds, the idle sweep leaves a persist-mode container running and removes an opt-out one.")
-	idle.Case("opt-out", func(w *World) { expectIdlerGoes(w, 1) })
+	idle.Case("opt-out", func(w *World) {
+		w.followsOptOut()
+		expectIdlerGoes(w, 1)
+	})
 	idle.Case("persist", func(w *World) {
 		a := w.Agent(Settings{keyLifetime: 1})
 		a.Open(task)

@@ -30,6 +30,9 @@ func configContracts(s *Suite) {
 	for _, k := range keys() {
 		for _, entry := range entryPoints() {
 			env.about(k).Needing(Needs{EntryPoint: entry}).Case(k.name+"."+entry, func(w *World) {
+				if k.name == keyPersist {
+					w.followsOptOut()
+				}
 				session := w.configured(Through(entry), k.with(k.value))
 
 				if k.name == keyCwd && entry == protocol.EntryCLI {
@@ -104,6 +107,13 @@ func (c Contract) about(k key) Contract { return c.From(k.from).Needing(k.needs)
 // presumed says that the check presumes the key's variable to have its effect.
 func (k key) presumed(w *World) {
 	w.presumes("config.env", func(w *World) { k.expectByVariable(w, k.value) })
+}
+
+// followed says that the promise is built on the key having any effect at all.
+func (k key) followed(w *World) {
+	if k.needs == (Needs{}) {
+		w.follows("config.env", func(w *World) { k.expectEffect(w.configured(k.with(k.value))) })
+	}
 }
 
 func expectBridged(w *World, k key, entry, tool string) {

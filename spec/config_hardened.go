@@ -12,6 +12,7 @@ func hardenedConfigContracts(s *Suite) {
 	for _, key := range []string{keyPersist, keyReaper, keyPersistent} {
 		badValue.Case(key, func(w *World) {
 			const typo = "ture"
+			keyNamed(key).followed(w)
 
 			err := w.Agent(Settings{key: typo}).task(task).tryOpen()
 

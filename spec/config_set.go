@@ -58,6 +58,7 @@ func configSetContracts(s *Suite) {
 			dated = dated.From("0.17.0")
 		}
 		dated.Case(k.name, func(w *World) {
+			k.followed(w)
 			w.Given("config.set", func() { Expect(w.configSet(k.name, k.value)).To(succeed("config set succeeds")) })
 
 			saved, err := godotenv.Unmarshal(read(filepath.Join(w.home, ".env")))

@@ -24,8 +24,8 @@ const (
 type Failure struct {
 	Stage         Stage
 	Expected, Got string
-	// BlockedBy is the contract that is really broken, if the stage is not
-	// StagePromise and a contract covers what went wrong.
+	// BlockedBy is the contract to mend first, if there is one. Before
+	// StagePromise, it is the one that is really broken.
 	BlockedBy string
 	// Location is the line that failed, as "folder/file.go:line".
 	Location string

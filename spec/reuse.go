@@ -12,6 +12,7 @@ func reuseContracts(s *Suite) {
 	s.Contract("reuse.running", Core, manual(lifecycle),
 		"A new process attaches to the running container of its task and profile, and creates, starts and restarts nothing.").
 		Check(func(w *World) {
+			w.follows("label.identity", expectTaskLabel)
 			first := w.Agent().Open(task).outliving()
 
 			Expect(w.Agent().Sandbox(task)).To(BeTheContainer(first))

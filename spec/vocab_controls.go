@@ -47,15 +47,22 @@ func (w *World) presumesAdoption() {
 	})
 }
 
-// presumesCloseKeeps kills the agent, so as to outwait a teardown that a close left
+// expectCloseAloneKeeps kills the agent, so as to outwait a teardown that a close left
 // to a detached child without running any exit handler.
-func (w *World) presumesCloseKeeps() {
-	w.presumes("cleanup.persist-noop", func(w *World) {
-		session, sandbox := closedSession(w)
-		session.a.process.Signal(syscall.SIGKILL)
-		session.a.Exit()
-		Expect(sandbox).To(BeUntouched())
-	})
+func expectCloseAloneKeeps(w *World) {
+	session, sandbox := closedSession(w)
+	session.a.process.Signal(syscall.SIGKILL)
+	session.a.Exit()
+	Expect(sandbox).To(BeUntouched())
+}
+
+func (w *World) presumesCloseKeeps() { w.presumes("cleanup.persist-noop", expectCloseAloneKeeps) }
+
+// followsClose is for a promise about the end of a process, which closes its sessions.
+func (w *World) followsClose() { w.follows("cleanup.persist-noop", expectCloseAloneKeeps) }
+
+func (w *World) followsOptOut() {
+	w.follows("cleanup.opt-out", func(w *World) { expectOptOutExitRemoves(w, nil) })
 }
 
 func (w *World) presumesReaper() {
@@ -66,6 +73,6 @@ func (w *World) presumesReaper() {
 	})
 }
 
-func (w *World) presumesTaskLabel() {
-	w.presumes("label.identity", func(w *World) { Expect(w.Agent(tmpfs()).Sandbox(task)).To(HaveLabel(taskLabel, task)) })
-}
+func (w *World) presumesTaskLabel() { w.presumes("label.identity", expectTaskLabel) }
+
+func expectTaskLabel(w *World) { Expect(w.Agent(tmpfs()).Sandbox(task)).To(HaveLabel(taskLabel, task)) }

@@ -61,14 +61,24 @@ func judge(ctx context.Context, h Harness, body func(*World)) *Failure {
 		}
 		failure = late
 	}
+	// The search for a cause must not turn a failure into a skip.
+	if record, ok := h.(interface{ Seal() }); ok {
+		record.Seal()
+	}
 	return w.behind(failure)
 }
 
-// behind returns the failure of the first thing presumed that does not hold, or else the one given.
+// behind returns the failure of the first thing presumed that does not hold, or
+// else the one given, with the contract that it follows from.
 func (w *World) behind(failure *Failure) *Failure {
 	for _, contrast := range w.presumed {
 		if basis := attempt(contrast); basis != nil {
 			return basis
+		}
+	}
+	if w.groundwork != nil && failure.Stage == StagePromise {
+		if basis := attempt(w.groundwork); basis != nil {
+			failure.BlockedBy = basis.BlockedBy
 		}
 	}
 	return failure
@@ -148,6 +158,15 @@ func (w *World) presumes(contract string, basis func(*World)) {
 		By("a look at what the check presumes")
 		w.Given(contract, func() { w.afresh(basis) })
 	})
+}
+
+// follows is presumes for a promise that is judged either way: if the other
+// contract is broken too, that is the one to mend first.
+func (w *World) follows(contract string, basis func(*World)) {
+	w.groundwork = func() {
+		By("a look at what the promise is built on")
+		w.Given(contract, func() { w.afresh(basis) })
+	}
 }
 
 // afresh runs steps in a profile of their own, which shares no container with this one.

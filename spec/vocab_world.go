@@ -34,7 +34,9 @@ type World struct {
 	agents   []*Agent
 	planted  bool
 	standing []standing
-	presumed []func()
+	// presumed and groundwork are looked at if the promise fails.
+	presumed   []func()
+	groundwork func()
 }
 
 func newWorld(ctx context.Context, h Harness, t *trial) *World {

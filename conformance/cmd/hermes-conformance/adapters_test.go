@@ -134,6 +134,11 @@ func quirks(argument string) map[string]quirk {
 			}
 			return say(r, `"result":{}`)
 		}),
+		// Its exit removes the container, and its close makes a call that the fakes lack.
+		"lists-at-close": func(r protocol.Request, line []byte) []byte {
+			os.Setenv("TERMINAL_DOCKER_PERSIST_ACROSS_PROCESSES", "false")
+			return before(protocol.OpClose, func() { _ = exec.Command("docker", "plugin", "ls").Run() })(r, line)
+		},
 		"uses-network": before(protocol.OpOpen, func() { _ = exec.Command("docker", "network", "ls").Run() }),
 		// The argument is a docker command that is wired to another engine.
 		"elsewhere": before(protocol.OpHandshake, func() { os.Setenv("HERMES_DOCKER_BINARY", argument) }),

@@ -161,6 +161,11 @@ var _ = Describe("run", func() {
 			And(ContainSubstring("CAUSE 1 of 1 (2 checks, 2 not judged)"), ContainSubstring(line)))
 	})
 
+	It("names the contract to mend first, and skips nothing for a call that only the search for it made", func() {
+		r, _ := judge(report.StatusFail, with(only("cleanup.exit-noop.bound"), "lists-at-close")...)
+		Expect(r.Checks).To(ConsistOf(And(HaveField("Stage", report.StagePromise), HaveField("BlockedBy", "cleanup.persist-noop"))))
+	})
+
 	It("speaks the protocol of the schema", func() {
 		dir := GinkgoT().TempDir()
 		judge(report.StatusPass, with(only("cleanup.idle.opt-out", closingCheck, "label.empty.null", "config.yaml-wins.gateway-turn",

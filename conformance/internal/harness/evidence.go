@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/adapter"
 )
 
 // logLines is how much of an adapter's stderr a report shows.
@@ -17,7 +19,18 @@ const logLines = 15
 func (h *Harness) noteError(err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.adapterErrors = append(h.adapterErrors, err)
+	if _, fatal := errors.AsType[adapter.Fatal](err); fatal || h.sealed == nil {
+		h.adapterErrors = append(h.adapterErrors, err)
+	}
+}
+
+// Seal says that the check has failed. Calls that the fakes or the adapter lack
+// no longer count from here on.
+func (h *Harness) Seal() {
+	unmodelled := h.Unmodelled()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.sealed = &unmodelled
 }
 
 // AdapterErrors returns what went wrong outside the contract: violations of the
@@ -36,6 +49,12 @@ func (h *Harness) AdapterErrors() []error {
 
 // Unmodelled names the calls and flags that the fakes could not answer.
 func (h *Harness) Unmodelled() []string {
+	h.mu.Lock()
+	sealed := h.sealed
+	h.mu.Unlock()
+	if sealed != nil {
+		return *sealed
+	}
 	all := append(h.Tap.Unmodelled(), h.commands.Unmodelled()...)
 	// One call has one name, whichever container it was made on.
 	object := regexp.MustCompile(`/(containers|exec|networks|volumes)/(?:[^/\s]+(/)|[0-9a-f]{12,}\b)`)

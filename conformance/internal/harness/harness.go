@@ -75,6 +75,8 @@ type Harness struct {
 	secrets []string
 	// adapterErrors are what went wrong outside the contract, in order.
 	adapterErrors []error
+	// sealed is what Unmodelled returned at Seal.
+	sealed *[]string
 }
 
 // New prepares the check with this number, which is unique in its run.

@@ -64,8 +64,11 @@ func statement(c report.Check) string {
 	return c.Statement
 }
 
-// stage explains a failure before the promise, or is "".
+// stage explains a failure that is not the promise's alone, or is "".
 func stage(c report.Check) string {
+	if c.Stage == report.StagePromise && c.BlockedBy != "" {
+		return "the promise is broken, but mend " + c.BlockedBy + " first"
+	}
 	if !c.Stage.Before(report.StagePromise) {
 		return ""
 	}

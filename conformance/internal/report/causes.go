@@ -96,7 +96,7 @@ func (r *Report) CausesOf(checks []Check) []Cause {
 // distance is least for the check that shows a cause most directly.
 func (c Check) distance(summary string) int {
 	switch {
-	case !c.Unreached():
+	case !c.Unreached() && c.BlockedBy == "":
 		return 0
 	case c.BlockedBy == "" || strings.HasPrefix(summary, c.BlockedBy+" "):
 		return 1
@@ -113,11 +113,12 @@ func blocker(c Check, byContract map[string][]Check) string {
 }
 
 func summarize(c Check, byContract map[string][]Check) (title, statement string) {
-	// A contract that blocks another may itself have been blocked in all its checks.
-	for visited := []string{c.ID}; c.Unreached() && blocker(c, byContract) != ""; {
+	// The contract to mend first may itself wait for another in all its failures.
+	isRoot := func(b Check) bool { return b.Reached() == StagePromise && blocker(b, byContract) == "" }
+	for visited := []string{c.ID}; c.Reached() != "" && blocker(c, byContract) != ""; {
 		blamed := byContract[c.BlockedBy]
-		next := slices.IndexFunc(blamed, func(b Check) bool { return b.Reached().Before(StagePromise) && !slices.Contains(visited, b.ID) })
-		if next < 0 || slices.ContainsFunc(blamed, func(b Check) bool { return b.Reached() == StagePromise }) {
+		next := slices.IndexFunc(blamed, func(b Check) bool { return b.Reached() != "" && !slices.Contains(visited, b.ID) })
+		if next < 0 || slices.ContainsFunc(blamed, isRoot) {
 			return broken(c.BlockedBy, blamed)
 		}
 		visited, c = append(visited, blamed[next].ID), blamed[next]

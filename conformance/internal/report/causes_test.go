@@ -35,6 +35,8 @@ var _ = DescribeTable("causes", func(want string, checks ...report.Check) {
 	Entry("blame no contract that passes", "a | b", blocked("a", "root"), blocked("b", "root"), report.Check{Contract: "root", Outcome: report.Pass}),
 	Entry("follow a blocker to its error", "root a", blocked("a", "root"), refused("root", "no route")),
 	Entry("follow a control to the error of its own contract", "a/3 a/1 a/2", blocked("a/1", "a"), blocked("a/2", "a"), refused("a/3", "no route")),
+	Entry("put a broken promise under the one that it is built on", "root b a",
+		blocked("a", "b"), failure("b", report.StagePromise, "root", "none"), broken("root")),
 	Entry("survive a circle", "a | b", blocked("a", "b"), blocked("b", "a")),
 	Entry("join one error whatever its ids, and no other", "a b | c",
 		refused("a", "status 125 in 3f2a91c07be4"), refused("b", "status 125 in 9c01d5e8a772"), refused("c", "status 126 in 9c01d5e8a772")),

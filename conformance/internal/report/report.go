@@ -131,8 +131,8 @@ type Check struct {
 	Optional bool `json:"optional,omitempty"`
 	// Location is "spec/file.go:LINE": where the check failed, or else where it is written.
 	Location string `json:"location,omitempty"`
-	// Stage is how far a failed check got. Before StagePromise, BlockedBy may name
-	// the contract that is really broken.
+	// Stage is how far a failed check got. BlockedBy may name the contract to mend
+	// first: before StagePromise, the one that is really broken.
 	Stage     Stage  `json:"stage,omitempty"`
 	BlockedBy string `json:"blocked_by,omitempty"`
 	// Expected and Got describe a failure.
