@@ -13,7 +13,7 @@
   bug: A stopped or paused container is replaced.
   caught-by: [recover.keeps-files.stopped, recover.keeps-files.paused]
   edits:
-    - {in: sandbox.mend, new: '_ = s.manager.discard(ctx, s.ContainerID())'}
+    - {in: sandbox.mend, new: 'for s.manager.discard(ctx, s.ContainerID()) != nil && ctx.Err() == nil { time.Sleep(50 * time.Millisecond) }'}
     - {in: sandbox.resume, new: 'if state, _ := s.state(ctx); state == statePaused { _ = s.manager.discard(ctx, s.ContainerID()) }'}
 
 - name: replacement-starts-clean
