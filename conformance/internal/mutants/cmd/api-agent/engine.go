@@ -128,7 +128,7 @@ func (e engine) create(ctx context.Context, task string) (string, error) {
 	creating, cancel := context.WithTimeout(ctx, createLimit)
 	defer cancel()
 	made, err := e.docker.ContainerCreate(creating, client.ContainerCreateOptions{
-		Config:     &container.Config{Image: e.image, Cmd: []string{"sleep", "infinity"}, Labels: labels},
+		Config:     &container.Config{Image: e.image, User: e.user(), Cmd: []string{"sleep", "infinity"}, Labels: labels},
 		HostConfig: host,
 	})
 	if err != nil {
@@ -148,10 +148,11 @@ func (e engine) inspect(ctx context.Context, id string) (container.InspectRespon
 func (e engine) drift(ctx context.Context, id, task string) []string {
 	has, err := e.inspect(ctx, id)
 	want := e.hostConfig(task)
-	if err != nil || has.Config.Image == e.image && has.HostConfig.Memory == want.Memory && slices.Equal(has.HostConfig.Binds, want.Binds) {
+	if err != nil || has.Config.Image == e.image && has.Config.User == e.user() &&
+		has.HostConfig.Memory == want.Memory && slices.Equal(has.HostConfig.Binds, want.Binds) {
 		return nil
 	}
-	return []string{"the container's image, mounts or memory limit differ from the settings"}
+	return []string{"the container's image, user, mounts or memory limit differ from the settings"}
 }
 
 func (e engine) exec(ctx context.Context, id, command string) (output []byte, status int, err error) {

@@ -15,7 +15,14 @@ type settings struct {
 	memoryMB             int64
 	lifetime             time.Duration
 	// shared containers outlive the process, and bound ones have host folders.
-	shared, bound, reaper bool
+	shared, bound, reaper, hostUser bool
+}
+
+func (s settings) user() string {
+	if !s.hostUser {
+		return ""
+	}
+	return fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid())
 }
 
 func readSettings() (settings, error) {
@@ -37,6 +44,7 @@ func readSettings() (settings, error) {
 		"TERMINAL_DOCKER_PERSIST_ACROSS_PROCESSES": &s.shared,
 		"TERMINAL_CONTAINER_PERSISTENT":            &s.bound,
 		"TERMINAL_DOCKER_ORPHAN_REAPER":            &s.reaper,
+		"TERMINAL_DOCKER_RUN_AS_HOST_USER":         &s.hostUser,
 	} {
 		if text := os.Getenv(name); text != "" {
 			if err := json.Unmarshal([]byte(text), field); err != nil {
