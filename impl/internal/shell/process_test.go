@@ -23,6 +23,10 @@ func alive(pid int) bool {
 	return err == nil && !strings.Contains(string(stat), ") Z ")
 }
 
+type onWrite func()
+
+func (f onWrite) Write(p []byte) (int, error) { f(); return len(p), nil }
+
 var _ = Describe("processes", func() {
 	var l *local
 	BeforeEach(func() { l = newLocal() })
@@ -71,6 +75,11 @@ var _ = Describe("processes", func() {
 		Expect(err).NotTo(HaveOccurred())
 		Expect(alive(pid)).To(BeTrue())
 		Expect(syscall.Kill(pid, syscall.SIGKILL)).To(Succeed())
+	})
+
+	It("gives a slow engine as long for a kill as for a new shell", func(ctx SpecContext) {
+		_, err := l.Run(ctx, shell.Command{Script: "echo began; sleep 20", Timeout: time.Second, Stdout: onWrite(func() { l.delay.Store(int64(11 * time.Second)) })})
+		Expect(err).To(Equal(shell.ErrTimeout))
 	})
 
 	It("says so when it cannot kill, and invites no second run", func(ctx SpecContext) {

@@ -17,8 +17,8 @@ import (
 const (
 	// drainLimit bounds the wait for a killed command's last output.
 	drainLimit = 2 * time.Second
-	// asideLimit bounds the delivery of a signal, or the killing of a command.
-	asideLimit = 10 * time.Second
+	// killGrace is how long the killing of a command may outlast the caller's context.
+	killGrace = 10 * time.Second
 )
 
 var (
@@ -72,8 +72,8 @@ func (p *Pool) run(ctx context.Context, cmd Command, s state) (ending, error) {
 }
 
 // supervise runs a command on a ready shell, and kills it if need be.
-func (p *Pool) supervise(ctx context.Context, c *conn, cmd Command, s state) (ending, error) {
-	ctx, abort := context.WithCancelCause(ctx)
+func (p *Pool) supervise(caller context.Context, c *conn, cmd Command, s state) (ending, error) {
+	ctx, abort := context.WithCancelCause(caller)
 	defer abort(nil)
 	timer := time.AfterFunc(cmd.Timeout, func() {
 		if cmd.Timeout > 0 {
@@ -108,7 +108,7 @@ func (p *Pool) supervise(ctx context.Context, c *conn, cmd Command, s state) (en
 				}
 			}
 		case <-ctx.Done():
-			failure := p.kill(ctx, c, tag)
+			failure := p.kill(caller, c, tag)
 			giveUp := time.AfterFunc(drainLimit, c.close)
 			<-done
 			giveUp.Stop()
@@ -139,9 +139,11 @@ func converse(c *conn, cmd Command, setup string, abort func(error), lingers fun
 	return c.receive(&guardedWriter{cmd.Stdout, fail}, &guardedWriter{cmd.Stderr, fail}, lingers)
 }
 
-// kill ends the processes of the command that c runs, even if ctx has ended.
-func (p *Pool) kill(ctx context.Context, c *conn, tag string) error {
-	ctx = context.WithoutCancel(ctx)
+// kill ends the processes of the command that c runs.
+func (p *Pool) kill(caller context.Context, c *conn, tag string) error {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(caller))
+	defer cancel()
+	defer context.AfterFunc(caller, func() { time.AfterFunc(killGrace, cancel) })()
 	script := fmt.Sprintf("driver=%d job=%d tag=%s\n%s", c.driver, c.job, tag, killScript)
 	said, err := p.aside(ctx, "", "known=\n"+script)
 	found, users, _ := strings.Cut(said, "\n")
@@ -155,7 +157,7 @@ func (p *Pool) kill(ctx context.Context, c *conn, tag string) error {
 
 // aside runs a script of our own in a bash of its own, and returns its stdout.
 func (p *Pool) aside(ctx context.Context, user, script string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, asideLimit)
+	ctx, cancel := context.WithTimeout(ctx, newLimit)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	status, err := p.options.Start(ctx, user, Bare("exec 2>/dev/null\n"+script), nil, &stdout, &stderr)

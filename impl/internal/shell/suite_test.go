@@ -39,6 +39,8 @@ type local struct {
 	driver atomic.Int64
 	// interject adds a line after each that a shell writes.
 	interject bool
+	// delay is how long the engine takes to start a shell.
+	delay atomic.Int64
 	// refuse makes every new shell fail.
 	refuse atomic.Bool
 	moved  atomic.Pointer[string]
@@ -63,6 +65,7 @@ func (l *local) start(ctx context.Context, _ string, argv []string, stdin io.Rea
 	if l.refuse.Load() {
 		return 0, errors.New("no room")
 	}
+	time.Sleep(time.Duration(l.delay.Load()))
 	l.starts.Add(1)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env = append([]string{"PATH=/usr/bin:/bin", "FROM_IMAGE=1", "LANG=C.UTF-8", "HOME=" + l.home}, l.env...)
