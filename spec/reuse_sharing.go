@@ -22,8 +22,13 @@ func reuseSharingContracts(s *Suite) {
 	share := s.Contract("reuse.sessions-share", Core, manual(lifecycle),
 		"With container_persistent, all plain sessions use the container of the task default, whatever folder is attached to them.").
 		Needing(Needs{Feature: protocol.FeatureSessions})
-	share.Case("plain", func(w *World) { expectChatsShare(w, "", "") })
-	share.From("0.17.0").Case("attached-folder", func(w *World) { expectChatsShare(w, w.Folder("one"), w.Folder("two")) })
+	share.Case("plain", func(w *World) { expectChatsShare(w.Agent(), "", "") })
+	share.From("0.17.0").Case("attached-folder", func(w *World) {
+		// Commands may start at the folder's own path, so the container has it too.
+		projects := w.Folder("projects")
+		a := w.Agent(Settings{keyVolumes: []string{projects + ":" + projects}})
+		expectChatsShare(a, w.Folder("projects", "one"), w.Folder("projects", "two"))
+	})
 
 	allTools := s.Contract("reuse.all-tools", Core, manual("Docker Backend"),
 		"The terminal tool and the file tool use one container, whichever comes first.").Needing(Needs{Tool: protocol.ToolFile})
@@ -51,8 +56,7 @@ func reuseSharingContracts(s *Suite) {
 	}
 }
 
-func expectChatsShare(w *World, folder, otherFolder string) {
-	a := w.Agent()
+func expectChatsShare(a *Agent, folder, otherFolder string) {
 	shared := a.chat("one").attaching(folder).open().Sandbox()
 
 	Expect(a.chat("two").attaching(otherFolder).open().Sandbox()).To(BeTheContainer(shared))
