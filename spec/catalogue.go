@@ -20,7 +20,7 @@ func Catalogue(more ...func(*Suite)) []Check {
 	s := &Suite{ids: map[string]bool{}}
 	for _, define := range []func(*Suite){
 		labelContracts,
-		reuseContracts, reuseMatchingContracts, reuseSharingContracts, reuseStateContracts, hardenedReuseContracts,
+		reuseContracts, reuseMatchingContracts, reuseSharingContracts, reuseStateContracts, hardenedReuseContracts, changedSettingContracts,
 		cleanupContracts, teardownContracts,
 		reaperContracts, sweepContracts,
 		sessionContracts,
