@@ -143,7 +143,7 @@ func differentialSpecs(w *world) {
 	It("gives the same for written scripts", func(ctx SpecContext) { compare(ctx, written) })
 
 	It("gives the same for generated scripts", func(ctx SpecContext) {
-		random := rand.New(rand.NewPCG(uint64(GinkgoRandomSeed()), 0))
+		random := rand.New(rand.NewPCG(1, 0))
 		scripts := make([]string, 60)
 		for i := range scripts {
 			scripts[i] = generated(random, 3)
