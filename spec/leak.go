@@ -40,7 +40,7 @@ func leakContracts(s *Suite) {
 				defer session.a.process.CloseInput()
 				return t.request(session)
 			})
-			w.await(barrierWait, session.a.exited)
+			w.await(w.scaled(barrierWait), session.a.exited)
 			stop.Release()
 			w.expectDone(closing.wait(), "the session closes")
 			session.a.Exit()

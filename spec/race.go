@@ -58,7 +58,7 @@ func raceContracts(s *Suite) {
 				}
 				return session.requestOpen()
 			})
-			w.await(barrierWait, reopen.answered)
+			w.await(w.scaled(barrierWait), reopen.answered)
 			stop.Release()
 			Expect(reopen.wait()).To(succeed("the close and the open succeed"))
 			session.a.Settle()
