@@ -13,7 +13,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 COMMANDS := ./conformance/cmd/hermes-conformance ./impl/cmd/hermes-sandbox
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-PYTHON_SOURCES := conformance/internal/hermes/hermes_adapter.py $(wildcard docs/examples/*.py)
+PYTHON_SOURCES := conformance/internal/hermes/adapter $(wildcard docs/examples/*.py)
 SOAK ?= 10m
 FUZZ ?= 30s
 
@@ -35,8 +35,9 @@ lint:
 	go vet -tags e2e ./...
 	golangci-lint run --build-tags e2e ./...
 	actionlint
-	flake8 --max-line-length 120 $(PYTHON_SOURCES)
-	mypy --strict $(PYTHON_SOURCES)
+	mkdir -p bin && go run ./conformance/cmd/hermes-conformance print-adapter >bin/hermes_adapter.py
+	flake8 --max-line-length 120 $(PYTHON_SOURCES) bin/hermes_adapter.py
+	mypy --strict $(PYTHON_SOURCES) bin/hermes_adapter.py
 
 dist:
 	rm -rf dist

@@ -20,15 +20,49 @@ func Catalogue(more ...func(*Suite)) []Check {
 	s := &Suite{ids: map[string]bool{}}
 	for _, define := range []func(*Suite){
 		labelContracts,
-		reuseContracts, reuseMatchingContracts, reuseSharingContracts, reuseStateContracts, hardenedReuseContracts, changedSettingContracts,
-		cleanupContracts, teardownContracts,
-		reaperContracts, sweepContracts,
+
+		reuseContracts,
+		reuseMatchingContracts,
+		reuseSharingContracts,
+		reuseStateContracts,
+		hardenedReuseContracts,
+		changedSettingContracts,
+
+		cleanupContracts,
+		teardownContracts,
+
+		reaperContracts,
+		sweepContracts,
+
 		sessionContracts,
-		configContracts, configSetContracts, configFileContracts, hardenedConfigContracts,
-		containerContracts, mountContracts, environmentContracts, imageContracts, appliedContracts,
-		execContracts, hardenedExecContracts, bashContracts,
-		gateContracts, modeContracts, loginContracts, hardenedGateContracts, hardenedLoginContracts, providerContracts,
-		identityContracts, raceContracts, leakContracts, recoverContracts, secretContracts,
+
+		configContracts,
+		configSetContracts,
+		configFileContracts,
+		hardenedConfigContracts,
+
+		containerContracts,
+		mountContracts,
+		environmentContracts,
+		imageContracts,
+		appliedContracts,
+
+		execContracts,
+		hardenedExecContracts,
+		bashContracts,
+
+		gateContracts,
+		modeContracts,
+		loginContracts,
+		hardenedGateContracts,
+		hardenedLoginContracts,
+		providerContracts,
+
+		identityContracts,
+		raceContracts,
+		leakContracts,
+		recoverContracts,
+		secretContracts,
 	} {
 		define(s)
 	}
@@ -114,7 +148,7 @@ func (c Contract) Needing(more Needs) Contract {
 	c.template.Needs = Needs{
 		Shell: n.Shell || more.Shell, Fake: n.Fake || more.Fake || more.Quota, Quota: n.Quota || more.Quota, CLI: n.CLI || more.CLI,
 		EntryPoint: cmp.Or(more.EntryPoint, n.EntryPoint), Tool: cmp.Or(more.Tool, n.Tool),
-		CloseWay: cmp.Or(more.CloseWay, n.CloseWay), Feature: cmp.Or(more.Feature, n.Feature),
+		CloseWay: cmp.Or(more.CloseWay, n.CloseWay), Feature: strings.TrimSpace(n.Feature + " " + more.Feature),
 		Patience: max(n.Patience, more.Patience),
 	}
 	return c

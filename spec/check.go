@@ -59,6 +59,7 @@ type Needs struct {
 	// CLI is set when the check is about the docker or podman command.
 	CLI bool
 	// EntryPoint, Tool, CloseWay and Feature must be declared in the handshake.
+	// Feature may name several, with spaces between.
 	EntryPoint, Tool, CloseWay, Feature string
 	// Patience is how long a check that mostly waits may do so. The longest are
 	// best started first.

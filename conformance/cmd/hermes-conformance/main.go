@@ -78,7 +78,7 @@ func printAdapterCommand() *cobra.Command {
 		Example: `  hermes-conformance print-adapter > adapter.py
   hermes-conformance run -- python3 adapter.py ./checkout`,
 		Args: cobra.NoArgs,
-		Run:  func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), hermes.Adapter) },
+		Run:  func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), hermes.Adapter()) },
 	}
 }
 

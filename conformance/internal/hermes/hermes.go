@@ -3,7 +3,6 @@ package hermes
 
 import (
 	"context"
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -13,11 +12,6 @@ import (
 	"runtime"
 	"strings"
 )
-
-// Adapter is the adapter's source.
-//
-//go:embed hermes_adapter.py
-var Adapter string
 
 // Install writes the adapter into dir, and returns the command and variables
 // that run it on a checkout. python may be "".
@@ -43,7 +37,7 @@ func Install(ctx context.Context, checkout, python, dir string) (command []strin
 		env["PYTHONMALLOC"], env["GLIBC_TUNABLES"] = "malloc", "glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1"
 	}
 	script := filepath.Join(dir, "hermes_adapter.py")
-	return []string{found.Executable, script, checkout}, env, os.WriteFile(script, []byte(Adapter), 0o600)
+	return []string{found.Executable, script, checkout}, env, os.WriteFile(script, []byte(Adapter()), 0o600)
 }
 
 // cacheRoot is where the adapter keeps compiled modules: the user's cache folder,

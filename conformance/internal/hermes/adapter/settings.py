@@ -1,0 +1,27 @@
+"""Entry points and settings."""
+
+from __future__ import annotations
+
+from .checkout import TERMINAL, Json, Unsupported, find, load
+
+ENTRY_MODULES = {"cli": "cli", "gateway": "gateway.run"}
+
+
+def start(params: Json) -> None:
+    # Importing an entry point is what bridges config.yaml into variables.
+    load(ENTRY_MODULES[params["entry_point"]])
+
+
+def turn(_: Json) -> None:
+    find("gateway.run", "_reload_runtime_env_preserving_config_authority")()
+
+
+def config_get(params: Json) -> Json:
+    config, key = find(TERMINAL, "_get_env_config")(), params["key"].partition(".")[2]
+    if key not in config:
+        raise Unsupported(f"the effective settings have no {key}")
+    return {"value": config[key]}
+
+
+def config_set(params: Json) -> None:
+    find("hermes_cli.config", "set_config_value")(key=params["key"], value=params["value"])
