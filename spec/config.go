@@ -53,6 +53,8 @@ func configContracts(s *Suite) {
 			byEntry.Needing(Needs{Tool: protocol.ToolFile}).
 				Case(k.name+"."+entry+".file", func(w *World) { expectBridged(w, k, entry, protocol.ToolFile) })
 		}
+		bridge.about(k).From("0.17.0").Needing(Needs{EntryPoint: protocol.EntryTUI}).
+			Case(k.name+".tui", func(w *World) { expectBridged(w, k, protocol.EntryTUI, protocol.ToolTerminal) })
 	}
 
 	noLauncher := s.Contract("config.no-launcher", Core, test("test_terminal_env_bridge"),

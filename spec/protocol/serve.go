@@ -33,6 +33,8 @@ type Adapter struct {
 	Serve     func(context.Context, ServeParams) (ServeResult, error)
 	Settings  func(context.Context) (SettingsResult, error)
 	Routes    func(context.Context, RoutesParams) (RoutesResult, error)
+
+	ConfigCommand func(context.Context, ConfigCommandParams) (ConfigCommandResult, error)
 }
 
 // Serve answers the requests on in until it ends, waits for the answers still
@@ -112,6 +114,8 @@ func (a Adapter) dispatch(ctx context.Context, req Request) (any, error) {
 		return query(ctx, req, a.ConfigGet)
 	case OpConfigSet:
 		return command(ctx, req, a.ConfigSet)
+	case OpConfigCommand:
+		return query(ctx, req, a.ConfigCommand)
 	case OpServe:
 		return query(ctx, req, a.Serve)
 	case OpSettings:

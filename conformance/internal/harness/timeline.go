@@ -137,6 +137,8 @@ func describeRequest(op protocol.Op, params any) string {
 		text += " " + p.Key
 	case protocol.ConfigSetParams:
 		text += " " + p.Key + " " + p.Value
+	case protocol.ConfigCommandParams:
+		text += " " + p.Verb + " " + p.Key + " " + p.Value
 	case protocol.ServeParams:
 		text += " for the host " + p.Host
 	}

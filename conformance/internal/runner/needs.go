@@ -13,7 +13,7 @@ import (
 // A tool and an entry point that count as features.
 const (
 	codeTool      = "code"
-	tuiEntryPoint = "tui"
+	tuiEntryPoint = protocol.EntryTUI
 )
 
 // Features returns the optional features that a check needs.

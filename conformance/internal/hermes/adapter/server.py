@@ -19,7 +19,7 @@ from .handshake import handshake
 from .lists import list_routes, list_settings
 from .process import Confinement, Transcript
 from .sandboxes import Sandboxes
-from .settings import config_get, config_set, start, turn
+from .settings import config_command, config_get, config_set, start, turn
 
 
 class Server:
@@ -34,6 +34,7 @@ class Server:
             "open": sandboxes.open, "exec": commands.exec, "close": sandboxes.close,
             "settle": sandboxes.settle, "idle_sweep": sandboxes.idle_sweep,
             "config_get": config_get, "config_set": config_set, "serve": dashboard.serve,
+            "config_command": lambda params: config_command(transcript, params),
             "settings": list_settings, "routes": list_routes,
         }
 
@@ -84,6 +85,8 @@ def main() -> None:
     sys.modules["httpx._main"] = None  # type: ignore[assignment]
     os.environ["HERMES_DISABLE_LAZY_INSTALLS"] = "1"
     os.environ["TERMINAL_SCRATCH_DIR"] = os.path.join(tempfile.gettempdir(), "scratch")
+    # Otherwise what an administrator has pinned in /etc/hermes would decide the checks.
+    os.environ.setdefault("HERMES_MANAGED_DIR", os.path.join(tempfile.gettempdir(), "unmanaged"))
     # At the end of stdin this returns, and Hermes' own exit handlers run.
     Server(out, transcript).run(requests)
 

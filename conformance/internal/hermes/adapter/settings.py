@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import argparse
+
 from .checkout import TERMINAL, Json, Unsupported, find, load
+from .process import Transcript
+from .tui import start_tui
 
 ENTRY_MODULES = {"cli": "cli", "gateway": "gateway.run"}
 
 
 def start(params: Json) -> None:
-    # Importing an entry point is what bridges config.yaml into variables.
-    load(ENTRY_MODULES[params["entry_point"]])
+    if params["entry_point"] == "tui":
+        start_tui()
+    else:
+        # Importing an entry point is what bridges config.yaml into variables.
+        load(ENTRY_MODULES[params["entry_point"]])
 
 
 def turn(_: Json) -> None:
@@ -25,3 +32,10 @@ def config_get(params: Json) -> Json:
 
 def config_set(params: Json) -> None:
     find("hermes_cli.config", "set_config_value")(key=params["key"], value=params["value"])
+
+
+def config_command(transcript: Transcript, params: Json) -> Json:
+    command = find("hermes_cli.config", "config_command")
+    transcript.of_thread.text = ""
+    command(argparse.Namespace(config_command=params["verb"], key=params["key"], value=params.get("value")))
+    return {"output": transcript.of_thread.text}

@@ -8,3 +8,10 @@
       return nil
     }
     p.Way = protocol.WayClose
+# Its TUI and its CLI would be the same.
+- in: adapter.greet
+  old: protocol.EntryGateway
+  new: protocol.EntryGateway, protocol.EntryTUI
+- in: adapter.start
+  old: p.EntryPoint != protocol.EntryCLI
+  new: p.EntryPoint != protocol.EntryCLI && p.EntryPoint != protocol.EntryTUI
