@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	. "github.com/onsi/gomega"
-
-	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // containerContracts say what the container is made with.
@@ -69,10 +67,13 @@ func containerContracts(s *Suite) {
 	shm.Needing(Needs{CLI: true}).Case("extra-args", func(w *World) {
 		expectShm(w.Agent(Settings{keyShm: "300m", keyExtraArgs: []string{"--shm-size", "200m"}}).task(task), "200m")
 	})
+	shm.Needing(Needs{CLI: true}).Case("extra-args-joined", func(w *World) {
+		expectShm(w.Agent(Settings{keyExtraArgs: []string{"--shm-size=200m"}}).task(task), "200m")
+	})
 
 	network := s.Contract("container.network", Core, manual("Docker Backend"),
 		"With docker_network off the container has the network mode none, whichever tool opens it.").From("0.18.1")
-	for _, tool := range []string{protocol.ToolTerminal, protocol.ToolFile} {
+	for _, tool := range tools() {
 		network.Needing(Needs{Tool: tool}).Case(tool, func(w *World) { expectNetwork(w.Agent(airGapped()).task(task).with(tool), false) })
 	}
 

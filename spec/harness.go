@@ -117,6 +117,10 @@ type Container struct {
 	MemoryBytes, DiskBytes, PidsLimit        int64
 	// ShmBytes is the size of /dev/shm.
 	ShmBytes int64
+	// Tmpfs describes the tmpfs mounts, by their path in the container.
+	Tmpfs map[string]Tmpfs
+	// Env holds NAME=value.
+	Env []string
 	// Config is the engine's whole description of it, as JSON.
 	Config string
 }
@@ -125,6 +129,12 @@ type Container struct {
 type Mount struct {
 	Type, Source string
 	ReadOnly     bool
+}
+
+// Tmpfs is what a tmpfs mount allows. Bytes is 0 if it has no size.
+type Tmpfs struct {
+	Bytes      int64
+	Exec, Suid bool
 }
 
 // Verb is a kind of engine call.
@@ -177,6 +187,9 @@ type Fault struct {
 	Container string
 	// Sandboxes lets the calls on a probe container pass.
 	Sandboxes bool
+	// Limit, if set, lets the calls pass unless their container has that limit:
+	// "cpu", "memory" or "pids".
+	Limit string
 	// Fail answers with this message and status 500.
 	Fail string
 	// Delay passes the call on late.

@@ -31,13 +31,18 @@ func reuseSharingContracts(s *Suite) {
 	})
 
 	allTools := s.Contract("reuse.all-tools", Core, manual("Docker Backend"),
-		"The terminal tool and the file tool use one container, whichever comes first.").Needing(Needs{Tool: protocol.ToolFile})
-	for _, tools := range [][]string{{protocol.ToolTerminal, protocol.ToolFile}, {protocol.ToolFile, protocol.ToolTerminal}} {
-		allTools.Case(tools[0]+"-first", func(w *World) {
+		"The terminal, file and code tools use one container, whichever comes first.")
+	for _, order := range []struct{ name, needs, first, second string }{
+		{"terminal-first", protocol.ToolFile, protocol.ToolTerminal, protocol.ToolFile},
+		{"file-first", protocol.ToolFile, protocol.ToolFile, protocol.ToolTerminal},
+		{"code-first", protocol.ToolCode, protocol.ToolCode, protocol.ToolTerminal},
+		{"code-second", protocol.ToolCode, protocol.ToolTerminal, protocol.ToolCode},
+	} {
+		allTools.Needing(Needs{Tool: order.needs}).Case(order.name, func(w *World) {
 			a := w.Agent()
-			sandbox := a.task(task).with(tools[0]).open().Sandbox()
+			sandbox := a.task(task).with(order.first).open().Sandbox()
 
-			Expect(a.task(task).with(tools[1]).open().Sandbox()).To(BeTheContainer(sandbox))
+			Expect(a.task(task).with(order.second).open().Sandbox()).To(BeTheContainer(sandbox))
 			w.expectCreated(1)
 		})
 	}

@@ -15,12 +15,13 @@ type Image struct {
 	Script string
 }
 
-// imageBuilder is a Harness that can make variants on a real daemon.
+// imageBuilder is a Harness that can make variants.
 type imageBuilder interface {
 	BuildImage(context.Context, Image) (name string, err error)
 }
 
-// imageWith returns the setting that chooses a variant. The check must have Shell among its [Needs].
+// imageWith returns the setting that chooses a variant. For anything but an
+// entrypoint, the check must have Shell among its [Needs].
 func (w *World) imageWith(image Image) Settings {
 	builder, ok := w.harness.(imageBuilder)
 	if !ok {

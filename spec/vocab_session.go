@@ -18,11 +18,16 @@ type Session struct {
 	forward []string
 	// cwd is the host folder attached to a plain session.
 	cwd string
+	// image is what a task of its own registers, and credentials what a skill does.
+	image       string
+	credentials []string
 	// warnings are those of the latest open.
 	warnings []string
 	// located is set once the check has asked where its commands run.
 	located bool
 }
+
+func tools() []string { return []string{protocol.ToolTerminal, protocol.ToolFile, protocol.ToolCode} }
 
 func (s *Session) with(tool string) *Session {
 	s.tool = tool
@@ -36,7 +41,9 @@ func (s *Session) attaching(folder string) *Session {
 
 func (s *Session) requestOpen() error {
 	var result protocol.OpenResult
-	err := s.a.call(protocol.OpOpen, protocol.OpenParams{Session: s.who, Tool: s.tool, Forward: s.forward, Cwd: s.cwd}, &result)
+	err := s.a.call(protocol.OpOpen, protocol.OpenParams{
+		Session: s.who, Tool: s.tool, Forward: s.forward, Cwd: s.cwd, Image: s.image, Credentials: s.credentials,
+	}, &result)
 	s.warnings = result.Warnings
 	return err
 }

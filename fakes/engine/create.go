@@ -83,6 +83,9 @@ func (e *Engine) create(r request) reply {
 // every setting that was sent, known to the engine or not.
 func (c *container) complete(body []byte) error {
 	s := &c.spec
+	if s.Entrypoint == nil {
+		s.Entrypoint = c.image.entrypoint
+	}
 	if len(s.Entrypoint) == 0 && len(s.Cmd) == 0 {
 		s.Cmd = words{imageCommand}
 	}

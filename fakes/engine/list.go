@@ -87,6 +87,6 @@ func (e *Engine) selects(f filters, c *container) bool {
 		}) &&
 		f.any("ancestor", func(name string) bool {
 			img, _ := e.findImage(name)
-			return img == c.image
+			return img.same(c.image)
 		})
 }

@@ -4,6 +4,7 @@ package protocol
 const (
 	ToolTerminal = "terminal"
 	ToolFile     = "file"
+	ToolCode     = "code" // counts as a feature
 )
 
 // The ways to end a session.
@@ -17,6 +18,18 @@ const (
 const (
 	// FeatureSessions is Session.Plain, Session.Parent and OpenParams.Cwd.
 	FeatureSessions = "sessions"
+	// FeatureOwnImage is OpenParams.Image.
+	FeatureOwnImage = "own-image"
+	// FeatureCredentialFiles is OpenParams.Credentials and the key credential_files.
+	FeatureCredentialFiles = "credential-files"
+	// FeatureDegraded is OpenParams.Answer and the key degraded_mode.
+	FeatureDegraded = "degraded"
+	// FeatureHomeMounts says that the home's skills and caches are mounted.
+	FeatureHomeMounts = "home-mounts"
+	// FeatureInternalSecrets says that a skill cannot get the agent's own secrets.
+	FeatureInternalSecrets = "internal-secrets"
+	// FeatureEgress is Hermes' egress proxy, with its settings and state files.
+	FeatureEgress = "egress"
 )
 
 // Session says on whose behalf an open, exec or close is made.
@@ -43,11 +56,19 @@ type OpenParams struct {
 	Forward []string `json:"forward,omitempty"`
 	// Cwd is the host folder that the user has attached to a plain session.
 	Cwd string `json:"cwd,omitempty"`
+	// Image is one that a task of its own registers, in place of the configured one.
+	Image string `json:"image,omitempty"`
+	// Credentials are files of the home that a skill registers before the open.
+	Credentials []string `json:"credentials,omitempty"`
+	// Answer asks for OpenResult.Answer, which then stands in for an error.
+	Answer bool `json:"answer,omitempty"`
 }
 
 // OpenResult carries what the implementation warned of during the open.
 type OpenResult struct {
 	Warnings []string `json:"warnings,omitempty"`
+	// Answer is all that the terminal tool tells the model.
+	Answer map[string]any `json:"answer,omitempty"`
 }
 
 // CloseParams ends a session. Without Force the adapter must leave the choice

@@ -43,7 +43,7 @@ func (p *Process) Handshake(ctx context.Context, wait time.Duration, edition str
 	err := errors.Join(
 		choose("areas", &h.Areas, slices.Compact(areas), "label", "reuse", "cleanup", "reaper", "identity", "race", "leak"),
 		choose("entry_points", &h.EntryPoints, []string{protocol.EntryCLI, protocol.EntryGateway, protocol.EntryTUI}, protocol.EntryCLI),
-		choose("tools", &h.Tools, []string{protocol.ToolTerminal, protocol.ToolFile}, protocol.ToolTerminal),
+		choose("tools", &h.Tools, []string{protocol.ToolTerminal, protocol.ToolFile, protocol.ToolCode}, protocol.ToolTerminal),
 		choose("close_ways", &h.CloseWays, []string{protocol.WayClose, protocol.WayAgent, protocol.WayTurn}, protocol.WayClose),
 		choose("transport", &transport, []string{protocol.TransportCLI, protocol.TransportAPI}, protocol.TransportCLI),
 	)

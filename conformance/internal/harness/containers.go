@@ -83,6 +83,7 @@ type inspection struct {
 	Config   struct {
 		Image, User, WorkingDir string
 		Labels                  map[string]string
+		Env                     []string
 	}
 	HostConfig struct {
 		CapAdd, CapDrop, SecurityOpt, ExtraHosts                  []string
@@ -91,6 +92,7 @@ type inspection struct {
 		RestartPolicy                                             struct{ Name string }
 		NanoCpus, CPUQuota, CPUPeriod, Memory, PidsLimit, ShmSize int64
 		StorageOpt, Tmpfs                                         map[string]string
+		Mounts                                                    []tmpfsRequest
 		DeviceRequests                                            []struct{ Capabilities [][]string }
 	}
 	Mounts []struct {
@@ -110,7 +112,7 @@ func (i inspection) container() *spec.Container {
 		Privileged: host.Privileged, Init: host.Init, AutoRemove: host.AutoRemove,
 		RestartPolicy: host.RestartPolicy.Name, Network: host.NetworkMode,
 		CPUs: float64(host.NanoCpus) / 1e9, MemoryBytes: host.Memory, PidsLimit: host.PidsLimit, ShmBytes: host.ShmSize,
-		Mounts: map[string]spec.Mount{},
+		Mounts: map[string]spec.Mount{}, Env: i.Config.Env, Tmpfs: tmpfsMounts(host.Tmpfs, host.Mounts),
 	}
 	if host.CPUQuota > 0 {
 		c.CPUs = float64(host.CPUQuota) / float64(cmp.Or(host.CPUPeriod, defaultPeriod))

@@ -65,6 +65,8 @@ type Harness struct {
 	socketDir string
 	began     time.Time
 	commands  *cliproxy.Server
+	// fake is nil on a real daemon.
+	fake *engine.Engine
 	// unplug stops the tap's server, and closers the other servers.
 	unplug  func()
 	closers []func()
@@ -120,7 +122,7 @@ func (h *Harness) connect(needs spec.Needs, images map[string]string) (*dockerap
 	if err != nil {
 		return nil, err
 	}
-	h.closers = append(h.closers, fake.Close, stop)
+	h.fake, h.closers = fake, append(h.closers, fake.Close, stop)
 	return dockerapi.NewClient(dockerapi.Address{Host: "unix://" + socket})
 }
 
@@ -149,6 +151,16 @@ func (h *Harness) Facts() spec.Facts {
 func (h *Harness) Disconnect() {
 	h.note(suite, "take the engine away")
 	h.unplug()
+}
+
+// Reconnect undoes Disconnect.
+func (h *Harness) Reconnect() error {
+	h.note(suite, "bring the engine back")
+	unplug, err := serve(filepath.Join(h.socketDir, engineSocket), h.Tap)
+	if err == nil {
+		h.unplug = unplug
+	}
+	return err
 }
 
 // Invocations returns the docker and podman command lines so far.

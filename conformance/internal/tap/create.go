@@ -96,6 +96,7 @@ func (t *Tap) routeCreate(x *exchange) {
 	x.edit = func(document any) any {
 		x.entry.Container = text(object(document)["Id"])
 		t.update(x.entry.Container, func(c *owned) { c.grace, c.unplugged, c.probe = grace, unplugged, x.entry.Probe })
+		t.update(x.entry.Container, func(c *owned) { c.noteForFaults(object(config["HostConfig"])) })
 		return document
 	}
 }

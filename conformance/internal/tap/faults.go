@@ -1,6 +1,7 @@
 package tap
 
 import (
+	"encoding/json"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,17 @@ func (t *trap) catches(call spec.Call) bool {
 	}
 }
 
+// noteForFaults keeps what a fault depends on.
+func (c *owned) noteForFaults(hostConfig map[string]any) {
+	set := func(field string) bool {
+		number, _ := hostConfig[field].(json.Number)
+		n, _ := number.Int64()
+		return n > 0
+	}
+	c.limits = map[string]bool{"cpu": set("NanoCpus") || set("CpuQuota"), "memory": set("Memory"), "pids": set("PidsLimit")}
+	c.autoRemove = hostConfig["AutoRemove"] == true
+}
+
 // Inject puts a fault in force.
 func (t *Tap) Inject(f spec.Fault) spec.Trap {
 	set := &trap{Fault: f, released: make(chan struct{})}
@@ -43,11 +55,15 @@ func (t *Tap) applyFaults(x *exchange) {
 	traps := t.traps
 	t.mu.Unlock()
 	for _, trap := range traps {
-		if !trap.catches(x.entry.Call) {
+		if !trap.catches(x.entry.Call) || trap.Limit != "" && !t.own(x.entry.Container).limits[trap.Limit] {
 			continue
 		}
 		trap.arrivals.Add(1)
 		if trap.Fail != "" {
+			// A daemon removes such a container when its start fails, and the CLI waits for that.
+			if x.entry.Verb == spec.Start && t.own(x.entry.Container).autoRemove {
+				_ = t.Engine.Remove(t.life, x.entry.Container) // If it stays, the check sees that.
+			}
 			x.refuse(http.StatusInternalServerError, "%s", trap.Fail)
 			return
 		}

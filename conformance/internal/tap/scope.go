@@ -23,6 +23,9 @@ type owned struct {
 	// unplugged is set if it asked for the default network and got none.
 	unplugged bool
 	probe     bool
+	// limits and autoRemove are as it was made.
+	limits     map[string]bool
+	autoRemove bool
 }
 
 // Mark returns the labels with those that put a container in the check's scope.

@@ -12,6 +12,7 @@ from .settings import ENTRY_MODULES
 AREAS = "label reuse cleanup reaper config container exec dashboard identity race leak recover secret session".split()
 FEATURES = [
     "raw", "sessions",
+    "own-image", "credential-files", "degraded", "home-mounts", "internal-secrets", "egress",
     "settings", "config-commands", "config-hints", "managed-settings", "messaging-cwd",
     "insecure-flag", "routes",
 ]
@@ -32,7 +33,7 @@ def handshake(_: Json) -> Json:
         "protocol": 1, "name": "hermes-agent", "version": version or "unknown",
         "edition": release.group() if release else "",
         "commit": os.environ.get("HERMES_CONFORMANCE_COMMIT") or head_commit(),
-        "areas": AREAS, "features": FEATURES, "entry_points": [*ENTRY_MODULES, "tui"], "tools": ["terminal", "file"],
+        "areas": AREAS, "features": FEATURES, "entry_points": [*ENTRY_MODULES, "tui"], "tools": ["terminal", "file", "code"],
         "close_ways": ["close", "agent", "turn"],
     }
 

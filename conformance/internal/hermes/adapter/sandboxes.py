@@ -54,8 +54,9 @@ class Sandboxes:
                 overrides = {"cwd": params["cwd"], "cwd_source": "session"}
                 find(TERMINAL, "register_task_env_overrides")(task_id=task, overrides=overrides)
         elif task:
-            # As a batch run does, but with a backend in place of an image, which stays with the settings.
-            find(TERMINAL, "register_task_env_overrides")(task_id=task, overrides={"env_type": "docker"})
+            # As a batch run does. A task with no image of its own names the backend instead.
+            overrides = {"docker_image": params["image"]} if params.get("image") else {"env_type": "docker"}
+            find(TERMINAL, "register_task_env_overrides")(task_id=task, overrides=overrides)
 
     def environment(self, params: Json) -> Any:
         if is_unnamed(params):
@@ -65,6 +66,8 @@ class Sandboxes:
     def open(self, params: Json) -> Json:
         if params.get("forward"):
             find("tools.env_passthrough", "register_env_passthrough")(params["forward"])
+        if params.get("credentials"):
+            find("tools.credential_files", "register_credential_files")(params["credentials"])
         self.introduce(params)
         warnings = Warnings()
         logger = logging.getLogger("tools")
@@ -73,10 +76,12 @@ class Sandboxes:
             answer = self.first_use(params)
         finally:
             logger.removeHandler(warnings)
+        if params.get("answer"):
+            return {"warnings": warnings.messages, "answer": answer}
         environment = self.environment(params)
         if environment is None and answer.get("error"):
             raise Refused(answer["error"])
-        if environment is not None and is_own(params) and params.get("task") != "default":
+        if environment is not None and is_own(params) and params.get("task") != "default" and not params.get("image"):
             if environment is self.environment({"task": "default"}):
                 raise Fatal(
                     "the adapter's hook for a task of its own has no effect on this checkout: after "
@@ -96,6 +101,9 @@ class Sandboxes:
             return {}
         if params.get("tool") == "file":
             text = find("tools.file_tools", "read_file_tool")(path="/etc/hostname", task_id=task)
+        elif params.get("tool") == "code":
+            # The sandbox opens before the tool looks for a Python in it, which the test image lacks.
+            text = find("tools.code_execution_tool", "execute_code")(code="pass", task_id=task)
         else:
             text = find(TERMINAL, "terminal_tool")(command="true", task_id=task)
         return dict(json.loads(text))

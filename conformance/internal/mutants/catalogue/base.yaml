@@ -15,3 +15,7 @@
 - in: adapter.start
   old: p.EntryPoint != protocol.EntryCLI
   new: p.EntryPoint != protocol.EntryCLI && p.EntryPoint != protocol.EntryTUI
+# It opens a sandbox in one way for every tool, so the code tool needs only to be declared.
+- in: adapter.greet
+  old: protocol.ToolFile
+  new: protocol.ToolFile, protocol.ToolCode

@@ -86,7 +86,7 @@
 
 - name: extra-args-first
   bug: The extra arguments come first, so the defaults override them.
-  caught-by: [container.extra-args.override, container.shm.extra-args]
+  caught-by: [container.extra-args.override, container.shm.extra-args*]
   edits:
     - {in: sandbox, old: 'append(args, p.cfg.ExtraArgs...)', new: 'slices.Insert(args, 1, p.cfg.ExtraArgs...)'}
 

@@ -185,11 +185,12 @@
   edits:
     - {in: sandbox.owner, new: cfg.ContainerPersistent = false}
 
-- name: file-tool-forgets-task
-  bug: The file tool always opens the task default.
-  caught-by: [reuse.all-tools]
+- name: <tool>-tool-forgets-task
+  bug: The <tool> tool always opens the task default.
+  each: [{tool: file, checks: reuse.all-tools.terminal-first reuse.all-tools.file-first}, {tool: code, checks: reuse.all-tools.code-*}]
+  caught-by: [<checks>]
   edits:
-    - {in: adapter.open, new: 'if p.Tool == protocol.ToolFile { _, _ = a.open(ctx, protocol.OpenParams{Session: protocol.Session{Subagent: true}}) }'}
+    - {in: adapter.open, new: 'if p.Tool == "<tool>" { _, _ = a.open(ctx, protocol.OpenParams{Session: protocol.Session{Subagent: true}}) }'}
 
 - name: opens-not-serialized
   bug: Opens of one task in one process do not wait for each other.
