@@ -64,6 +64,8 @@ type Options struct {
 	Keep bool
 	// FailFast ends Test at the first check that fails the gate.
 	FailFast bool
+	// NoSharing starts agents for every check, also where several only read the same.
+	NoSharing bool
 	// Jobs is the number of checks that run at once, unless Ginkgo runs in parallel.
 	Jobs int
 	// TimeoutScale multiplies the suite's own waits, but no contract's bound.
@@ -103,7 +105,7 @@ func (o Options) plan(log io.Writer) (*runner.Run, error) {
 		Only: o.Only, Skip: o.Skip, Require: o.Require, Baseline: o.Baseline, Env: o.Env,
 		Image: o.Image, WorkDir: o.WorkDir, Keep: o.Keep, Jobs: o.Jobs, TimeoutScale: o.TimeoutScale,
 		Edition: o.Edition, Revision: o.Revision, RequireFeature: o.RequireFeature, Shard: shard, Seed: o.Seed, FailFast: o.FailFast,
-		Catalogue: *checks, Added: (*checks)[len(spec.Catalogue()):],
+		NoSharing: o.NoSharing, Catalogue: *checks, Added: (*checks)[len(spec.Catalogue()):],
 		Version: runner.Version(""), Log: log,
 	}
 	if err := errors.Join(err, o.files().Check(options.Inputs()...)); err != nil {

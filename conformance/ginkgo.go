@@ -40,8 +40,8 @@ func must(err error) {
 	}
 }
 
-// judge returns the result of a check that is part of the run.
-type judge func(context.Context, spec.Check) (report.Check, error)
+// judge returns the results of one spec's checks, which are part of the run.
+type judge func(context.Context, []spec.Check) ([]report.Check, error)
 
 func describeChecks(r *runner.Run, run judge) {
 	for _, area := range groups(r.Checks, func(c spec.Check) string { return c.Area }) {
@@ -75,22 +75,37 @@ func locationOf(c spec.Check) types.CodeLocation {
 	return types.CodeLocation{FileName: file, LineNumber: line}
 }
 
-// retell makes the current spec end as the check did in its worker.
+// retell makes the current spec end as the check did in its worker. Ginkgo wants
+// its specs before the handshake, so all the cases of an open-world check have one.
 func retell(ctx context.Context, r *runner.Run, check spec.Check, run judge) {
-	if !slices.ContainsFunc(r.Checks, func(c spec.Check) bool { return c.ID == check.ID }) {
+	cases := r.CasesOf(check)
+	if len(cases) == 0 {
 		ginkgo.Skip("it is of another edition or shard, or about a way to close that the adapter does not declare")
 	}
 	ginkgo.GinkgoWriter.Println(check.Statement)
-	c, err := run(ctx, check)
+	results, err := run(ctx, cases)
 	must(err)
-	for _, step := range c.Steps {
-		ginkgo.By(step)
+	var failures string
+	for _, c := range results {
+		for _, step := range c.Steps {
+			ginkgo.By(step)
+		}
+		failures += failure(&r.Header, c)
 	}
-	if text := failure(&r.Header, c); text != "" {
-		ginkgo.Fail(text)
+	if failures != "" {
+		ginkgo.Fail(failures)
 	}
-	if reason := skipReason(c); reason != "" {
-		ginkgo.Skip(reason)
+	if !slices.ContainsFunc(results, func(c report.Check) bool { return skipReason(c) == "" }) {
+		ginkgo.Skip(skipReason(results[0]))
+	}
+}
+
+// judgeNow runs the checks that it is asked for.
+func judgeNow(r *runner.Run) judge {
+	return func(ctx context.Context, checks []spec.Check) (results []report.Check, err error) {
+		err = r.Each(ctx, checks, func(c report.Check) error { results = append(results, c); return nil })
+		slices.SortFunc(results, func(a, b report.Check) int { return strings.Compare(a.ID, b.ID) })
+		return results, err
 	}
 }
 

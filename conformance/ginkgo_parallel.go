@@ -33,13 +33,13 @@ func describeInParallel(o Options, r *runner.Run, name string) {
 			once.Do(func() { prepared = errors.Join(os.MkdirAll(shared, 0o700), os.Chmod(shared, 0o700), r.Prepare(ctx)) })
 			must(prepared)
 		})
-		describeChecks(r, func(ctx context.Context, check spec.Check) (report.Check, error) {
-			c, err := r.Check(ctx, check)
-			if err != nil {
-				return c, err
+		describeChecks(r, func(ctx context.Context, checks []spec.Check) ([]report.Check, error) {
+			results, err := judgeNow(r)(ctx, checks)
+			for _, c := range results {
+				encoded, unfit := json.Marshal(c)
+				err = errors.Join(err, unfit, os.WriteFile(filepath.Join(shared, c.ID), encoded, 0o600))
 			}
-			encoded, err := json.Marshal(c)
-			return c, errors.Join(err, os.WriteFile(filepath.Join(shared, c.ID), encoded, 0o600))
+			return results, err
 		})
 	})
 

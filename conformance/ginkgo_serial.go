@@ -24,18 +24,18 @@ func describeInOrder(o Options, r *runner.Run) {
 			ginkgo.DeferCleanup(func(ctx ginkgo.SpecContext) error { return r.Close(ctx) })
 			must(r.Prepare(ctx))
 			ginkgo.DeferCleanup(func() error { return o.concludeSpecs(r, results) })
-			ahead = r.Check
+			ahead = judgeNow(r)
 			if o.Jobs != 1 {
 				ahead = startAhead(r, slices.DeleteFunc(slices.Clone(r.Checks), outOfFocus(ginkgo.CurrentSpecReport())))
 			}
 		})
-		describeChecks(r, func(ctx context.Context, check spec.Check) (report.Check, error) {
-			c, err := ahead(ctx, check)
-			if err == nil {
+		describeChecks(r, func(ctx context.Context, checks []spec.Check) ([]report.Check, error) {
+			ran, err := ahead(ctx, checks)
+			for _, c := range ran {
 				// --flake-attempts asks again.
 				results = append(slices.DeleteFunc(results, func(old report.Check) bool { return old.ID == c.ID }), c)
 			}
-			return c, err
+			return ran, err
 		})
 	})
 }
@@ -58,17 +58,22 @@ func startAhead(r *runner.Run, checks []spec.Check) judge {
 	}()
 	ginkgo.DeferCleanup(func() { stop(); <-ended })
 
-	return func(ctx context.Context, check spec.Check) (report.Check, error) {
-		if result, started := coming[check.ID]; started {
-			select {
-			case c, ok := <-result:
-				if ok {
-					return c, nil
+	return func(ctx context.Context, checks []spec.Check) (results []report.Check, err error) {
+		for _, check := range checks {
+			if result, started := coming[check.ID]; started {
+				select {
+				case c, ok := <-result:
+					if ok {
+						results = append(results, c)
+					}
+				case <-ctx.Done():
 				}
-			case <-ctx.Done():
 			}
 		}
-		return r.Check(ctx, check)
+		if len(results) < len(checks) {
+			return judgeNow(r)(ctx, checks)
+		}
+		return results, nil
 	}
 }
 
@@ -85,6 +90,9 @@ func outOfFocus(sibling ginkgo.SpecReport) func(spec.Check) bool {
 	skipFiles, _ := types.ParseFileFilters(suite.SkipFiles)
 	focus, skip := regexp.MustCompile(strings.Join(suite.FocusStrings, "|")), regexp.MustCompile(strings.Join(suite.SkipStrings, "|"))
 	return func(c spec.Check) bool {
+		if c.Listed != nil {
+			c.ID = c.Contract
+		}
 		text, at := strings.Join([]string{prefix, c.Area, c.Contract, c.ID}, " "), []types.CodeLocation{locationOf(c)}
 		return !focus.MatchString(text) || len(suite.SkipStrings) > 0 && skip.MatchString(text) ||
 			len(focusFiles) > 0 && !focusFiles.Matches(at) || skipFiles.Matches(at) ||

@@ -40,6 +40,7 @@ func Catalogue(more ...func(*Suite)) []Check {
 		configSetContracts,
 		configFileContracts,
 		hardenedConfigContracts,
+		parityContracts,
 
 		containerContracts,
 		mountContracts,
@@ -52,6 +53,7 @@ func Catalogue(more ...func(*Suite)) []Check {
 		bashContracts,
 
 		gateContracts,
+		routeParityContracts,
 		modeContracts,
 		loginContracts,
 		hardenedGateContracts,

@@ -45,8 +45,15 @@ type Check struct {
 	// first that no longer does, and Successor the contract that replaces it.
 	From, Until, Successor string
 	Needs                  Needs
+	// Shares, if set, names an observation that the check only reads. See [RegisterTogether].
+	Shares string
+	// Listed is the inventory that an open-world check was expanded by. NotJudged,
+	// if set, says why something in that gets no verdict.
+	Listed    *Inventory
+	NotJudged string
 
-	body func(*World)
+	body  func(*World)
+	cases func(Contract, *Inventory)
 }
 
 // Needs is what a check asks of the engine and of the implementation.

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/gomega"
@@ -16,7 +17,12 @@ func configContracts(s *Suite) {
 	defaults := s.Contract("config.defaults", Core, manual("Docker Backend"), "A key that is not set has its documented default.")
 	for _, k := range keys() {
 		for _, entry := range entryPoints() {
-			defaults.From(k.from).Needing(Needs{EntryPoint: entry, Quota: k.needs.Quota}).Case(k.name+"."+entry, func(w *World) {
+			ofKey := defaults.From(k.from).Needing(Needs{EntryPoint: entry, Quota: k.needs.Quota})
+			// These set something, or act on the agent or the engine, to see the default.
+			if k.beside == nil && !slices.Contains([]string{keyImage, keyPersist, keyReaper, keyLifetime}, k.name) {
+				ofKey = ofKey.sharing("the defaults through " + entry)
+			}
+			ofKey.Case(k.name+"."+entry, func(w *World) {
 				if k.contract != "" {
 					w.presumes(k.contract, func(w *World) { k.expectByVariable(w, k.byDefault) })
 				}

@@ -20,9 +20,7 @@ func caseOf(path string) string {
 func gateContracts(s *Suite) {
 	parity := s.Contract("dashboard.public-parity", Core, test("test_dashboard_auth_middleware"),
 		"Without credentials, no public path is refused or redirected to the login, under either gate.")
-	for _, path := range []string{
-		"/api/status", "/api/config/defaults", "/api/config/schema", "/api/model/info", "/api/dashboard/themes", "/api/dashboard/plugins",
-	} {
+	for _, path := range plainPublicPaths() {
 		for _, g := range gates() {
 			parity.Case(caseOf(path)+"."+string(g), func(w *World) { expectPublic(w.Behind(g), path) })
 		}

@@ -171,8 +171,9 @@ type Call struct {
 	Status       int
 	// Image is what a create or pull asked for.
 	Image string
-	// Labels are those of a create.
-	Labels map[string]string
+	// Labels are those of a create, and Request is its whole body.
+	Labels  map[string]string
+	Request string
 	// Command, Env and WorkingDir are those of a create or an exec.
 	Command, Env []string
 	WorkingDir   string

@@ -131,9 +131,11 @@ func (a *Agent) sweepingIdle(c *Sandbox) func() *Sandbox {
 // setting asks for the effective value of a key. It is the last resort, for a
 // key with no effect that can be seen.
 func (a *Agent) setting(key string) string {
-	var result protocol.ConfigGetResult
-	a.do(protocol.OpConfigGet, protocol.ConfigGetParams{Key: "terminal." + key}, &result)
-	return textOf(result.Value)
+	return once(a.w, "the setting "+key, func() string {
+		var result protocol.ConfigGetResult
+		a.do(protocol.OpConfigGet, protocol.ConfigGetParams{Key: "terminal." + key}, &result)
+		return textOf(result.Value)
+	})
 }
 
 func (a *Agent) exited() bool { return closed(a.process.Exited()) }

@@ -95,7 +95,7 @@ const unset = "(unset)"
 
 // variable returns what commands see of a variable.
 func (s *Session) variable(name string) string {
-	return s.observe(fmt.Sprintf(`printf '%%s' "${%s-%s}"`, name, unset))
+	return once(s.a.w, "$"+name, func() string { return s.observe(fmt.Sprintf(`printf '%%s' "${%s-%s}"`, name, unset)) })
 }
 
 // files returns the text of files, or why it cannot be read.
@@ -120,7 +120,7 @@ func (s *Session) enter(dir string) {
 func (s *Session) startingDirectory() string {
 	dir := s.Sandbox().WorkingDir
 	if s.a.w.Shell {
-		return s.Run("pwd")
+		return once(s.a.w, "pwd", func() string { return s.Run("pwd") })
 	}
 	for _, call := range s.a.w.callsSince(s.a.since, Exec) {
 		if call.WorkingDir != "" && call.WorkingDir != "/" {

@@ -156,6 +156,10 @@ func (w *World) Agent(options ...Option) *Agent {
 	for key, value := range l.settings {
 		l.settings[key] = w.resolve(value)
 	}
+	return exclusive(w, "agent", fmt.Sprint(*l), func() *Agent { return w.launch(l, options) })
+}
+
+func (w *World) launch(l *launch, options []Option) *Agent {
 	if l.inFile {
 		w.writeConfig(map[string]any{"terminal": l.settings})
 	} else if !l.asSaved {

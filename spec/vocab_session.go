@@ -49,8 +49,18 @@ func (s *Session) requestOpen() error {
 }
 
 func (s *Session) open() *Session {
-	s.a.w.expectDone(s.tryOpen(), "the sandbox opens")
+	s.warnings = exclusive(s.a.w, "open", s.describe(), func() []string {
+		s.a.w.expectDone(s.tryOpen(), "the sandbox opens")
+		return s.warnings
+	})
 	return s
+}
+
+// describe tells apart sessions that ask for different things.
+func (s *Session) describe() string {
+	asked := *s
+	asked.who, asked.warnings, asked.located = protocol.Session{}, nil, false
+	return fmt.Sprint(textOf(s.who), asked)
 }
 
 // tryOpen returns the implementation's refusal, if it makes one.
@@ -88,7 +98,7 @@ func (s *Session) Sandbox() (c *Sandbox) {
 	if s.a.w.Shell {
 		locate = s.askContainer
 	}
-	s.a.w.relying("", func() { c = s.a.w.sandbox(locate()) })
+	s.a.w.relying("", func() { c = s.a.w.sandbox(once(s.a.w, "the container of "+s.describe(), locate)) })
 	c.user = s
 	return c
 }

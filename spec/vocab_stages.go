@@ -30,17 +30,24 @@ type trial struct {
 // Inner lets Gomega's own functions find the instance.
 func (t *trial) Inner() Gomega { return t.Gomega }
 
-// judge runs a check, and returns its failure, if any.
-func judge(ctx context.Context, h Harness, body func(*World)) *Failure {
-	t := &trial{}
+// beginTrial makes a new trial Gomega's default instance, until end is called.
+func beginTrial() (t *trial, end func()) {
+	t = &trial{}
 	t.Gomega = NewGomega(func(message string, _ ...int) {
 		if t.described != nil && strings.Contains(message, t.described.String()) {
 			t.raise(*t.described)
 		}
 		t.raise(Failure{Got: message})
 	})
-	defer func(usual Gomega) { Default = usual }(Default)
+	usual := Default
 	Default = t
+	return t, func() { Default = usual }
+}
+
+// judge runs a check, and returns its failure, if any.
+func judge(ctx context.Context, h Harness, body func(*World)) *Failure {
+	t, end := beginTrial()
+	defer end()
 
 	w := newWorld(ctx, h, t)
 	failure := attempt(func() {

@@ -37,6 +37,8 @@ type World struct {
 	// presumed and groundwork are looked at if the promise fails.
 	presumed   []func()
 	groundwork func()
+	// scene is set where several checks share the world.
+	scene *scene
 }
 
 func newWorld(ctx context.Context, h Harness, t *trial) *World {
@@ -68,6 +70,7 @@ func (w *World) Folder(parts ...string) string {
 
 // write saves a file in the default home, and returns its path.
 func (w *World) write(name, text string) string {
+	w.changes("wrote " + name)
 	path := filepath.Join(w.home, name)
 	must(os.WriteFile(path, []byte(text), 0o600))
 	return path

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
 // Format is the newest version of the file's form. It added the stage, so a file
@@ -88,7 +89,7 @@ func (f *File) Problems(r *report.Report, allCheckIDs []string) []string {
 	var problems []string
 	known := knownIDs(r, allCheckIDs)
 	for _, e := range f.entries {
-		if !slices.Contains(known, e.id) {
+		if !isKnown(e.id, known) {
 			problems = append(problems, fmt.Sprintf("%s%s:%d: %q matches no check; %s",
 				problemPrefix, f.path, e.node.Line, e.id, advice(e.id, known)))
 		}
@@ -126,6 +127,13 @@ func knownIDs(r *report.Report, allCheckIDs []string) []string {
 		ids = append(ids, c.ID)
 	}
 	return ids
+}
+
+// isKnown also holds for any case of an open-world check, whose key or route may have gone.
+func isKnown(id string, known []string) bool {
+	return slices.Contains(known, id) || slices.ContainsFunc(spec.Catalogue(), func(c spec.Check) bool {
+		return c.OpenWorld() && (id == c.ID || strings.HasPrefix(id, c.ID+".") && !strings.Contains(id, "*"))
+	})
 }
 
 func advice(id string, known []string) string {

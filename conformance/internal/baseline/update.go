@@ -77,7 +77,7 @@ func (f *File) removeEntries(r *report.Report, known []string) (changes []string
 	orphaned := ""
 	for _, e := range f.entries {
 		switch {
-		case !slices.Contains(known, e.id):
+		case !isKnown(e.id, known):
 			changes = append(changes, fmt.Sprintf("removed  %q: it matches no check\n", e.id))
 		case passed[e.id] && !e.flaky:
 			changes = append(changes, fmt.Sprintf("removed  %q: it passes now\n", e.id))

@@ -174,8 +174,11 @@ func (h *Harness) IdentityProvider() (protocol.Provider, func(bool), error) {
 	}
 	h.closers = append(h.closers, issuer.Close)
 	return protocol.Provider{
-		Issuer: issuer.Issuer(), ClientID: issuer.ClientID(), ClientSecret: issuer.ClientSecret(), User: issuer.User(),
-	}, issuer.SetDown, nil
+			Issuer: issuer.Issuer(), ClientID: issuer.ClientID(), ClientSecret: issuer.ClientSecret(), User: issuer.User(),
+		}, func(down bool) {
+			h.note(suite, "the issuer is down: %t", down)
+			issuer.SetDown(down)
+		}, nil
 }
 
 // Stop ends the adapters and their children, and cuts them off from the engine.

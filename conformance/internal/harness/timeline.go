@@ -34,6 +34,13 @@ func (h *Harness) note(actor, format string, args ...any) {
 	h.events = append(h.events, event{at: time.Now(), actor: actor, text: fmt.Sprintf(format, args...)})
 }
 
+// Acts counts what the check has done to its agents, the engine and the issuer.
+func (h *Harness) Acts() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(slices.DeleteFunc(slices.Clone(h.events), func(e event) bool { return e.actor == "docker" }))
+}
+
 // noteFailedCommand shows a mistake that never reached the engine, such as a bad
 // template. The engine's own refusals are in the journal.
 func (h *Harness) noteFailedCommand(args []string, status int, stderr string) {

@@ -52,9 +52,11 @@ func Merge(parts []Part, catalogue []string) (*Report, error) {
 	return &merged, nil
 }
 
-// sortChecks puts those that the catalogue lacks last.
+// sortChecks puts the cases of an open-world check in its place, and any others that the catalogue lacks last.
 func sortChecks(checks []Check, catalogue []string) {
-	rank := func(c Check) uint { return uint(slices.Index(catalogue, c.ID)) }
+	rank := func(c Check) uint {
+		return min(uint(slices.Index(catalogue, c.ID)), uint(slices.Index(catalogue, c.Contract)))
+	}
 	slices.SortFunc(checks, func(a, b Check) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.ID, b.ID)) })
 }
 

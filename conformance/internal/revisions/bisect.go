@@ -79,7 +79,7 @@ func (s *search) judgeGood(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.Run.Edition, s.Run.Log = r.Header.Edition, nil
+	s.Run.Edition, s.Run.Log, s.Run.MayLack = r.Header.Edition, nil, true
 	ran, err := s.judge(ctx, r, "the good commit", r.Checks)
 	if err != nil {
 		return err

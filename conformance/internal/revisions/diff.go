@@ -124,7 +124,7 @@ func (c *comparison) openBase(ctx context.Context, hash string) error {
 	if err != nil {
 		return err
 	}
-	o.Baseline, o.Shard, o.Log = "", nil, nil
+	o.Baseline, o.Shard, o.Log, o.MayLack = "", nil, nil, true
 	judgedAsHead := o
 	judgedAsHead.Edition = c.Head.Edition
 	if c.base, err = c.prepare(ctx, judgedAsHead); err != nil {
@@ -146,9 +146,23 @@ func (c *comparison) round(ctx context.Context, suffix string, checks []spec.Che
 	if head, err = c.judge(ctx, c.head, "the head"+suffix, checks); err != nil {
 		return nil, nil, c.blameHead(err)
 	}
-	base, err = c.judge(ctx, c.base, "the base"+suffix, where(c.base.Checks, func(id string) bool {
-		return head[id].ID != "" && wanted(head[id])
-	}))
+	// A base that cannot list its settings or routes answers for all of them with that one result.
+	standIn := map[string]string{}
+	for id, ran := range head {
+		if wanted(ran) {
+			standIn[id] = id
+			if slices.ContainsFunc(c.base.Checks, func(check spec.Check) bool { return check.ID == ran.Contract && check.OpenWorld() }) {
+				standIn[id] = ran.Contract
+			}
+		}
+	}
+	needed := slices.Collect(maps.Values(standIn))
+	base, err = c.judge(ctx, c.base, "the base"+suffix, where(c.base.Checks, func(id string) bool { return slices.Contains(needed, id) }))
+	for id, other := range standIn {
+		if ran, judged := base[other]; judged {
+			base[id] = ran
+		}
+	}
 	return head, base, c.blameBase(err)
 }
 

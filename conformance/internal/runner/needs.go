@@ -10,12 +10,6 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
-// A tool and an entry point that count as features.
-const (
-	codeTool      = "code"
-	tuiEntryPoint = protocol.EntryTUI
-)
-
 // Features returns the optional features that a check needs.
 func Features(c spec.Check) []string {
 	return asFeatures(strings.Fields(c.Needs.Feature), []string{c.Needs.Tool, c.Needs.EntryPoint})
@@ -24,7 +18,7 @@ func Features(c spec.Check) []string {
 func asFeatures(features, toolsAndEntryPoints []string) []string {
 	features = slices.Clone(features)
 	for _, name := range toolsAndEntryPoints {
-		if name == codeTool || name == tuiEntryPoint {
+		if name == protocol.ToolCode || name == protocol.EntryTUI {
 			features = append(features, name)
 		}
 	}
@@ -63,6 +57,8 @@ func skipped(c spec.Check, h protocol.Handshake, engine string) report.Check {
 	later := c.Since > 1
 	shellToOpen := h.NeedsShell && c.Area != "dashboard"
 	switch {
+	case c.NotJudged != "":
+		return notApplicable(true, c.NotJudged)
 	case !slices.Contains(h.Areas, c.Area):
 		return notApplicable(false, lacks("area", c.Area))
 	case !slices.Contains(slices.Concat(h.EntryPoints, features, []string{""}), c.Needs.EntryPoint):

@@ -55,6 +55,10 @@ type Options struct {
 	Keep                bool
 	// FailFast ends the run at the first check that fails the gate.
 	FailFast bool
+	// NoSharing gives every check agents of its own.
+	NoSharing bool
+	// MayLack lets a glob match nothing, since another revision had what it names.
+	MayLack bool
 	// Env holds NAME or NAME=VALUE.
 	Env          []string
 	TimeoutScale float64

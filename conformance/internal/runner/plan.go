@@ -35,16 +35,16 @@ func Select(o Options) ([]spec.Check, error) {
 		if _, err := path.Match(glob, ""); err != nil {
 			return nil, fmt.Errorf("%q is no glob: %w", glob, err)
 		}
-		if len(matching(o.Catalogue, glob)) == 0 {
+		if len(o.reached(glob)) == 0 && !o.MayLack {
 			return nil, fmt.Errorf("%q matches no check, contract or area; %s", glob, suggest(glob, o.Catalogue))
 		}
 	}
-	only, skip := IDs(matching(o.Catalogue, o.Only...)), IDs(matching(o.Catalogue, o.Skip...))
+	only, skip := IDs(o.reached(o.Only...)), IDs(matching(o.Catalogue, o.Skip...))
 	chosen := slices.DeleteFunc(o.inScope(), func(c spec.Check) bool {
 		return c.Level == spec.Hardened && o.Level == string(spec.Core) ||
 			len(o.Only) > 0 && !slices.Contains(only, c.ID) || slices.Contains(skip, c.ID)
 	})
-	if len(chosen) == 0 {
+	if len(chosen) == 0 && !o.MayLack {
 		return nil, errors.New(cmp.Or(strings.Join(o.outOfScope(), "\n"),
 			"the level and the filters leave no check; hermes-conformance list shows the level of each"))
 	}
@@ -86,6 +86,14 @@ func matching(checks []spec.Check, globs ...string) (all []spec.Check) {
 	return all
 }
 
+// reached returns the checks that the globs name, and the open-world checks that
+// may stand for more.
+func (o Options) reached(globs ...string) []spec.Check {
+	return append(matching(o.Catalogue, globs...), slices.DeleteFunc(slices.Clone(o.Catalogue), func(c spec.Check) bool {
+		return !slices.ContainsFunc(globs, func(glob string) bool { return mayMatch(glob, c) })
+	})...)
+}
+
 // inScope returns the checks of the revision and the edition.
 func (o Options) inScope() []spec.Check {
 	edition, _ := namedEdition(o.Edition)
@@ -98,8 +106,8 @@ func (o Options) inScope() []spec.Check {
 func (o Options) outOfScope() (notices []string) {
 	inScope := IDs(o.inScope())
 	for _, glob := range o.Only {
-		matched := matching(o.Catalogue, glob)
-		if slices.ContainsFunc(matched, func(c spec.Check) bool { return slices.Contains(inScope, c.ID) }) {
+		matched := o.reached(glob)
+		if len(matched) == 0 || slices.ContainsFunc(matched, func(c spec.Check) bool { return slices.Contains(inScope, c.ID) }) {
 			continue
 		}
 		c := matched[0]

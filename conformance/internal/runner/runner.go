@@ -2,7 +2,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,11 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/baseline"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/dockerapi"
@@ -179,6 +175,7 @@ func (r *Run) shakeHands(ctx context.Context) (found string, err error) {
 	}
 	r.handshake.Areas = append(r.handshake.Areas, addedAreas(o.Added)...)
 	config.Features = declaredFeatures(r.handshake)
+	r.expand(ctx, r.Subject().List)
 	if err := r.plan(); err != nil {
 		return "", err
 	}
@@ -209,83 +206,10 @@ func (r *Run) plan() (err error) {
 	}
 	planned := withDeclaredWays(chosen, h)
 	r.Header.Selection.Planned, r.Checks = len(planned), shareOf(planned, o.Shard)
-	if len(planned) == 0 {
+	if len(planned) == 0 && !o.MayLack {
 		return errors.New(`the chosen checks are all about ways to close that the handshake's "close_ways" lacks`)
 	}
 	return nil
-}
-
-// Check runs one check, and applies the baseline. An error means that the run
-// cannot go on.
-func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
-	began := time.Now()
-	result := worker.Result{Check: skipped(c, r.handshake, r.options.Engine)}
-	if result.Check.Outcome == "" {
-		job := worker.Job{Config: r.fixtures.Config, Check: c.ID, Number: int(r.numbers.Add(1)), Seed: r.options.Seed}
-		if r.options.Keep {
-			job.KeepDir = filepath.Join(r.fixtures.KeepDir(), c.ID)
-		}
-		result = r.workers.Run(ctx, job)
-	}
-	switch {
-	case ctx.Err() != nil:
-		return report.Check{}, errInterrupted
-	case result.Fatal != "":
-		return report.Check{}, errors.New(result.Fatal)
-	}
-
-	done := result.Check
-	done.ID, done.Contract, done.Area, done.Level = c.ID, c.Contract, c.Area, string(c.Level)
-	done.Statement, done.Since, done.Features = c.Statement, c.Since, Features(c)
-	done.Until, done.Successor = c.Until, c.Successor
-	done.Location, done.Steps = cmp.Or(done.Location, c.Location), result.Steps
-	done.Stderr = r.chatter.sift(done)
-	done.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
-	if r.options.Rerun != nil && done.Outcome != report.Pass && !done.Outcome.Skipped() {
-		done.Rerun = r.options.Rerun(c.ID)
-	}
-	return r.baseline.Judge(done), nil
-}
-
-// Each runs checks in parallel. It hands each result to take, one at a time, until that fails.
-func (r *Run) Each(ctx context.Context, checks []spec.Check, take func(report.Check) error) error {
-	var taking sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(r.options.Jobs)
-	for _, i := range startOrder(checks, r.options.Seed) {
-		group.Go(func() error {
-			if ctx.Err() != nil {
-				return errInterrupted
-			}
-			c, err := r.Check(ctx, checks[i])
-			if err != nil {
-				return err
-			}
-			taking.Lock()
-			defer taking.Unlock()
-			return take(c)
-		})
-	}
-	return group.Wait()
-}
-
-// All runs the planned checks, and tells progress of each result.
-func (r *Run) All(ctx context.Context, progress func(report.Check)) (*report.Report, error) {
-	ids, results := IDs(r.Checks), make([]report.Check, len(r.Checks))
-	err := r.Each(ctx, r.Checks, func(c report.Check) error {
-		results[slices.Index(ids, c.ID)] = c
-		progress(c)
-		if r.options.FailFast && r.Header.Status(c) != report.StatusPass {
-			return errFailFast
-		}
-		return nil
-	})
-	if err != nil && !errors.Is(err, errFailFast) {
-		return nil, err
-	}
-	done := r.Report(slices.DeleteFunc(results, func(c report.Check) bool { return c.ID == "" }))
-	done.StoppedEarly = len(done.Checks) < len(r.Checks)
-	return done, nil
 }
 
 // Report returns the report of these results.

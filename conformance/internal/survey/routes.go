@@ -46,43 +46,52 @@ func (s Subject) openRoutes(ctx context.Context) (values, error) {
 	return open, nil
 }
 
-func (v visit) tryRoutes(ctx context.Context, host string) (values, error) {
+// listRoutes serves the dashboard, and stubs every handler.
+func (v visit) listRoutes(ctx context.Context, host string) (string, []protocol.Route, error) {
 	params := protocol.ServeParams{Host: host, Marker: "marker"}
 	if host == oauthHost {
 		provider, _, err := v.IdentityProvider()
 		if err != nil {
-			return nil, err
+			return "", nil, err
 		}
 		params.Provider = &provider
 	}
 	var served protocol.ServeResult
 	if err := v.agent.Call(ctx, protocol.OpServe, params, &served); err != nil {
-		return nil, fmt.Errorf("serving the dashboard failed: %w", err)
+		return "", nil, fmt.Errorf("serving the dashboard failed: %w", err)
 	}
 	v.Conceal(served.Token)
 	port := regexp.MustCompile(`^http://127\.0\.0\.1:(\d+)/?$`).FindStringSubmatch(served.URL)
 	if port == nil {
-		return nil, fmt.Errorf("the dashboard's URL %q is not of the form http://127.0.0.1:PORT", served.URL)
+		return "", nil, fmt.Errorf("the dashboard's URL %q is not of the form http://127.0.0.1:PORT", served.URL)
 	}
 	var listed protocol.RoutesResult
 	if err := v.agent.Call(ctx, protocol.OpRoutes, protocol.RoutesParams{}, &listed); err != nil {
-		return nil, fmt.Errorf("listing the routes failed: %w", err)
+		return "", nil, fmt.Errorf("listing the routes failed: %w", err)
 	}
 	if len(listed.Routes) == 0 {
-		return nil, errors.New("the adapter listed no route")
+		return "", nil, errors.New("the adapter listed no route")
+	}
+	return port[1], listed.Routes, withinLimit("routes", len(listed.Routes))
+}
+
+func (v visit) tryRoutes(ctx context.Context, host string) (values, error) {
+	port, routes, err := v.listRoutes(ctx, host)
+	if err != nil {
+		return nil, err
 	}
 	// A transport alone follows no redirect, and this one knows no proxy.
 	transport := &http.Transport{DisableKeepAlives: true}
 	parameter := regexp.MustCompile(`\{[^{}]*\}`)
 	open := values{}
-	for _, route := range listed.Routes {
-		target := url.URL{Scheme: "http", Host: net.JoinHostPort(tokenHost, port[1]), Path: parameter.ReplaceAllString(route.Path, "1")}
+	for _, route := range routes {
+		target := url.URL{Scheme: "http", Host: net.JoinHostPort(tokenHost, port), Path: parameter.ReplaceAllString(route.Path, "1")}
 		for _, method := range route.Methods {
 			request, err := http.NewRequestWithContext(ctx, method, target.String(), nil)
 			if err != nil {
 				return nil, err
 			}
-			request.Host = net.JoinHostPort(host, port[1])
+			request.Host = net.JoinHostPort(host, port)
 			response, err := transport.RoundTrip(request)
 			if err != nil {
 				return nil, fmt.Errorf("%s %s got no answer: %w", method, route.Path, err)

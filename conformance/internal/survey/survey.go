@@ -113,12 +113,12 @@ func (s Subject) settings(ctx context.Context) (values, error) {
 		return nil, err
 	}
 	return s.observe(ctx, func(ctx context.Context, v visit) (values, error) {
-		var listed protocol.SettingsResult
-		if err := v.agent.Call(ctx, protocol.OpSettings, nil, &listed); err != nil {
-			return nil, fmt.Errorf("listing the settings failed: %w", err)
+		listed, err := v.listSettings(ctx)
+		if err != nil {
+			return nil, err
 		}
 		found := values{}
-		for _, setting := range listed.Settings {
+		for _, setting := range listed {
 			if found[setting.Key] = asJSON(setting.Default); setting.Default == nil {
 				found[setting.Key] = "(no default)"
 			}

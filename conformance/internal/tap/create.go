@@ -61,7 +61,7 @@ func (t *Tap) routeCreate(x *exchange) {
 	if !ok {
 		return
 	}
-	x.entry.Image, x.entry.Labels = request.Image, request.Labels
+	x.entry.Image, x.entry.Labels, x.entry.Request = request.Image, request.Labels, string(body)
 	x.entry.Command = slices.Concat(request.Entrypoint, request.Cmd)
 	x.entry.Env, x.entry.WorkingDir = request.Env, request.WorkingDir
 	x.entry.Probe = request.Labels["hermes-agent"] != "1" && !bytes.Contains(body, []byte("/workspace"))

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -23,38 +24,38 @@ type Pool struct {
 	idle []*process
 }
 
-// Run gives the job to a worker, and waits for its result. When ctx ends the
-// worker drops the check and cleans up.
-func (p *Pool) Run(ctx context.Context, job Job) Result {
-	result, err := p.run(ctx, job)
+// Run gives the job to a worker, and waits for the result of each check. When ctx
+// ends the worker drops the job and cleans up.
+func (p *Pool) Run(ctx context.Context, job Job) []Result {
+	results, err := p.run(ctx, job)
 	if err != nil {
 		proctree.Kill(0, fmt.Sprintf("%s-%d-", job.Config.Run, job.Number))
-		return Result{Check: report.Check{Outcome: report.Error, Reason: "the check's process failed: " + err.Error()}}
+		return slices.Repeat([]Result{{Check: report.Check{Outcome: report.Error, Reason: "the check's process failed: " + err.Error()}}}, len(job.Checks))
 	}
-	return result
+	return results
 }
 
-func (p *Pool) run(ctx context.Context, job Job) (Result, error) {
+func (p *Pool) run(ctx context.Context, job Job) ([]Result, error) {
 	w, err := p.take()
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, job.Config.Scaled(checkWait)+2*cleanupWait)
 	defer cancel()
 	keep := context.AfterFunc(ctx, w.dismiss)
 
-	var result Result
+	var results []Result
 	if err = json.NewEncoder(w.jobs).Encode(job); err == nil {
-		err = json.NewDecoder(w.results).Decode(&result)
+		err = json.NewDecoder(w.results).Decode(&results)
 	}
 	// A check that did not pass may have left its spec running.
-	if keep() && err == nil && result.Check.Outcome == report.Pass {
+	if keep() && err == nil && !slices.ContainsFunc(results, func(r Result) bool { return r.Check.Outcome != report.Pass }) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.idle = append(p.idle, w)
-		return result, nil
+		return results, nil
 	}
-	return result, cmp.Or(w.end(), err)
+	return results, cmp.Or(w.end(), err)
 }
 
 func (p *Pool) take() (*process, error) {

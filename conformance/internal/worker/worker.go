@@ -32,10 +32,12 @@ const (
 	cleanupWait = time.Minute
 )
 
-// Job is one check to run.
+// Job is one check to run, or several that share an agent.
 type Job struct {
 	Config harness.Config
-	Check  string
+	Checks []string
+	// Listed is what they were expanded by, if they are open-world checks.
+	Listed *spec.Inventory
 	// Number is unique in the run, and above 0.
 	Number int
 	Seed   int64
@@ -48,6 +50,7 @@ type Result struct {
 	Check report.Check
 	// Steps are the texts of the spec's By calls.
 	Steps []string
+	Took  time.Duration
 	// Fatal, if set, is why the whole run must stop.
 	Fatal string
 }
@@ -81,9 +84,9 @@ func serve(checks []spec.Check, in io.Reader, out io.Writer) error {
 		}
 	}()
 	for job := range jobs {
-		result, err := work(job, checks, abandoned)
+		results, err := work(job, checks, abandoned)
 		if err == nil {
-			err = json.NewEncoder(out).Encode(result)
+			err = json.NewEncoder(out).Encode(results)
 		}
 		if err != nil {
 			return err
@@ -92,38 +95,61 @@ func serve(checks []spec.Check, in io.Reader, out io.Writer) error {
 	return nil
 }
 
-func work(job Job, checks []spec.Check, abandoned <-chan struct{}) (Result, error) {
-	index := slices.IndexFunc(checks, func(c spec.Check) bool { return c.ID == job.Check })
-	if index < 0 {
-		return Result{}, fmt.Errorf("there is no check %q", job.Check)
+// find returns the job's checks.
+func (job Job) find(catalogue []spec.Check) (checks []spec.Check, err error) {
+	for _, c := range catalogue {
+		if c.OpenWorld() && job.Listed != nil {
+			catalogue = append(slices.Clip(catalogue), c.Expand(job.Listed)...)
+		}
 	}
-	h, err := harness.New(job.Config, job.Number, checks[index].Needs)
+	for _, id := range job.Checks {
+		i := slices.IndexFunc(catalogue, func(c spec.Check) bool { return c.ID == id })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no check %q", id)
+		}
+		checks = append(checks, catalogue[i])
+	}
+	return checks, nil
+}
+
+func work(job Job, catalogue []spec.Check, abandoned <-chan struct{}) (results []Result, err error) {
+	checks, err := job.find(catalogue)
 	if err != nil {
-		return Result{}, fmt.Errorf("preparing the check: %w", err)
+		return nil, err
+	}
+	h, err := harness.New(job.Config, job.Number, checks[0].Needs)
+	if err != nil {
+		return nil, fmt.Errorf("preparing the check: %w", err)
 	}
 
-	finished := make(chan types.SpecReport, 1)
-	go func() { finished <- runSpec(job, checks[index], h) }()
-	var ran types.SpecReport
+	finished := make(chan map[string]types.SpecReport, 1)
+	go func() { finished <- runSpecs(job, checks, h) }()
+	var reports map[string]types.SpecReport
 	select {
-	case ran = <-finished:
+	case reports = <-finished:
 	case <-abandoned:
-		ran.State = types.SpecStateInterrupted
 	}
 
 	h.Stop()
-	result := judge(ran, h)
-	result.Steps = stepsOf(ran, h)
-	if outcome := result.Check.Outcome; job.KeepDir != "" && outcome != report.Pass && !outcome.Skipped() {
-		if err := h.Keep(job.KeepDir); err != nil {
-			result.Check.Stderr += "\nkeeping the check's folder: " + err.Error()
+	for _, c := range checks {
+		ran, ended := reports[c.ID]
+		if !ended {
+			ran.State = types.SpecStateInterrupted
 		}
-		result.Check.Kept = job.KeepDir
+		result := judge(ran, h)
+		result.Steps, result.Took = stepsOf(ran, h), ran.RunTime
+		results = append(results, result)
+	}
+	if c := &results[0].Check; job.KeepDir != "" && c.Outcome != report.Pass && !c.Outcome.Skipped() {
+		if err := h.Keep(job.KeepDir); err != nil {
+			c.Stderr += "\nkeeping the check's folder: " + err.Error()
+		}
+		c.Kept = job.KeepDir
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupWait)
 	defer cancel()
 	h.Remove(ctx)
-	return result, nil
+	return results, nil
 }
 
 // quietT stands in for testing.T. The spec's report has all that it would be told.
@@ -131,15 +157,20 @@ type quietT struct{}
 
 func (quietT) Fail() {}
 
-func runSpec(job Job, check spec.Check, h *harness.Harness) (ran types.SpecReport) {
-	// This drops the last check, and the specs that a user's test binary registered at import.
+func runSpecs(job Job, checks []spec.Check, h *harness.Harness) map[string]types.SpecReport {
+	// This drops the last job's specs, and those that a user's test binary registered at import.
 	globals.Reset()
 	gomega.RegisterFailHandler(ginkgo.Fail)
-	check.Register(h)
-	ginkgo.ReportAfterEach(func(r ginkgo.SpecReport) { ran = r })
+	if len(checks) == 1 {
+		checks[0].Register(h)
+	} else {
+		spec.RegisterTogether(h, checks)
+	}
+	reports := map[string]types.SpecReport{}
+	ginkgo.ReportAfterEach(func(r ginkgo.SpecReport) { reports[r.LeafNodeText] = r })
 
 	suite, reporter := ginkgo.GinkgoConfiguration()
 	suite.RandomSeed, suite.FailOnEmpty, suite.Timeout = job.Seed, true, job.Config.Scaled(checkWait)
 	ginkgo.RunSpecs(quietT{}, "hermes-conformance", suite, reporter)
-	return ran
+	return reports
 }

@@ -65,7 +65,7 @@ var _ = Describe("a worker", func() {
 		set.Config.Command, set.Config.TimeoutScale = []string{os.Args[0], asReference}, 1
 		run = func(ctx context.Context, ending string) worker.Result {
 			number++
-			return pool.Run(ctx, worker.Job{Config: set.Config, Check: "test.ending." + ending, Number: number})
+			return pool.Run(ctx, worker.Job{Config: set.Config, Checks: []string{"test.ending." + ending}, Number: number})[0]
 		}
 	})
 
