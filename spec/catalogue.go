@@ -51,6 +51,11 @@ func Catalogue(more ...func(*Suite)) []Check {
 		execContracts,
 		hardenedExecContracts,
 		bashContracts,
+		savedStateContracts,
+		directoryContracts,
+		jobContracts,
+		limitContracts,
+		variableContracts,
 
 		gateContracts,
 		routeParityContracts,
@@ -64,6 +69,9 @@ func Catalogue(more ...func(*Suite)) []Check {
 		raceContracts,
 		leakContracts,
 		recoverContracts,
+
+		privateStateContracts,
+		profileSecretContracts,
 		secretContracts,
 	} {
 		define(s)

@@ -34,6 +34,11 @@ func execContracts(s *Suite) {
 		Expect(string(got.Output)).To(equal("the output", "ONE\nTWO\n"))
 	})
 
+	binary := s.Contract("exec.binary-stdin", Core, test("test_roundtrips_surrogateescape_bytes"),
+		"Stdin that is not UTF-8 arrives byte for byte, and is closed.").From("0.20.1").Needing(shell)
+	binary.Case("short", func(w *World) { expectBytesArrive(w, 256) })
+	binary.Case("long", func(w *World) { expectBytesArrive(w, 256<<10) })
+
 	state := s.Contract("exec.state", Core, manual("Docker Backend"),
 		"The working directory and exported variables carry over to the next command, unless a command ends its shell with exit.").Needing(shell)
 	state.Case("directory", func(w *World) {
@@ -121,4 +126,16 @@ func expectNextStartsIn(w *World, next Settings, dir string) {
 	first.Exit()
 
 	Expect(w.Agent(next).Open(task).Run("pwd")).To(equal("the directory", dir))
+}
+
+// expectBytesArrive sends every value of a byte in turn, to a command that reads to the end.
+func expectBytesArrive(w *World, size int) {
+	input := make([]byte, size)
+	for i := range input {
+		input[i] = byte(i)
+	}
+
+	output := w.Agent().Open(task).stillCarries(protocol.ExecParams{Command: "sha256sum", Stdin: input, TimeoutSeconds: w.patientSeconds()})
+
+	Expect(output).To(Be("the SHA-256 of what was sent", HavePrefix(digest(string(input)))))
 }

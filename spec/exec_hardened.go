@@ -38,30 +38,32 @@ func hardenedExecContracts(s *Suite) {
 			Expect(session.processes()).To(includeJob(earlier))
 		})
 
-	s.Contract("exec.parallel", Hardened, observed,
-		"Parallel commands keep their outputs apart, do not wait for each other, and leave the saved state usable.").Needing(shell).
-		Check(func(w *World) {
-			const commands = 5
-			// Each command ends only when all have begun.
-			const meet = "echo begin-%[1]d; : >/workspace/met/%[1]d; until set -- /workspace/met/*; [ $# = %[2]d ]; do sleep 0.05; done; echo end-%[1]d"
-			session := w.Agent().Open(task)
-			session.Run("mkdir /workspace/met")
-			session.exportKept()
+	parallel := s.Contract("exec.parallel", Hardened, observed,
+		"Parallel commands keep their outputs apart, do not wait for each other, and leave the saved state usable.").Needing(shell)
+	parallel.Check(func(w *World) {
+		const commands = 5
+		// Each command ends only when all have begun.
+		const meet = "echo begin-%[1]d; : >/workspace/met/%[1]d; until set -- /workspace/met/*; [ $# = %[2]d ]; do sleep 0.05; done; echo end-%[1]d"
+		session := w.Agent().Open(task)
+		session.Run("mkdir /workspace/met")
+		session.exportKept()
 
-			var requests [commands]*pending
-			var results [commands]*protocol.ExecResult
-			for i := range commands {
-				requests[i], results[i] = session.begin(protocol.ExecParams{
-					Command: fmt.Sprintf(meet, i, commands), TimeoutSeconds: int(w.scaled(backgroundWait).Seconds()) + 1,
-				})
-			}
+		var requests [commands]*pending
+		var results [commands]*protocol.ExecResult
+		for i := range commands {
+			requests[i], results[i] = session.begin(protocol.ExecParams{
+				Command: fmt.Sprintf(meet, i, commands), TimeoutSeconds: w.patientSeconds(),
+			})
+		}
 
-			for i, request := range requests {
-				Expect(request.wait()).To(succeed("the command runs"))
-				Expect(strings.TrimSpace(string(results[i].Output))).To(equal("the output", fmt.Sprintf("begin-%[1]d\nend-%[1]d", i)))
-			}
-			Expect(session.stillRuns(`echo "$KEPT"`)).To(equal("KEPT to be", "before"))
-		})
+		for i, request := range requests {
+			Expect(request.wait()).To(succeed("the command runs"))
+			Expect(strings.TrimSpace(string(results[i].Output))).To(equal("the output", fmt.Sprintf("begin-%[1]d\nend-%[1]d", i)))
+		}
+		Expect(session.stillRuns(`echo "$KEPT"`)).To(equal("KEPT to be", "before"))
+	})
+
+	parallel.From("0.18.0").Case("while-saving", expectStateWhileSaving)
 
 	large := s.Contract("exec.large", Hardened, observed, "A 1 MB command, 5 MB of stdin and 20 MB of output arrive whole.").Needing(shell)
 	large.Case("command", func(w *World) {

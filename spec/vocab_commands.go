@@ -13,6 +13,9 @@ import (
 // timedOut is the status of a command that ran past its timeout.
 const timedOut = 124
 
+// patientSeconds is a time that a quick command outlasts only if it hangs.
+func (w *World) patientSeconds() int { return int(w.scaled(backgroundWait).Seconds()) + 1 }
+
 // send guards every command: an agent with no container might run it on the host.
 // The result is valid once the request is answered.
 func (s *Session) send(p protocol.ExecParams) (*pending, *protocol.ExecResult) {
@@ -86,9 +89,22 @@ func (s *Session) stillCarries(p protocol.ExecParams) (output string) {
 func (s *Session) overrun(command string) protocol.ExecResult {
 	// Long enough for a busy machine to start the command.
 	const seconds = 4
+	return s.overrunBy(seconds, command)
+}
+
+func (s *Session) overrunBy(seconds int, command string) protocol.ExecResult {
 	result := s.exec(protocol.ExecParams{Command: command, TimeoutSeconds: seconds, Raw: strings.Contains(command, "&")})
 	s.a.w.relying("exec.timeout", func() { Expect(result.Status).To(equal("the status", timedOut)) })
 	return result
+}
+
+// expectRefused sends a command with p's other fields, and expects an error and no effect.
+func (s *Session) expectRefused(p protocol.ExecParams) {
+	p.Command = "echo ran >/workspace/refused"
+	request, _ := s.begin(p)
+
+	Expect(s.a.w.refusalOnly(request.wait())).To(beRefusal("the command is refused with a message"))
+	Expect(s.observe("cat /workspace/refused 2>/dev/null || true")).To(Be("a refused command not to run", BeEmpty()))
 }
 
 const unset = "(unset)"
@@ -96,6 +112,11 @@ const unset = "(unset)"
 // variable returns what commands see of a variable.
 func (s *Session) variable(name string) string {
 	return once(s.a.w, "$"+name, func() string { return s.observe(fmt.Sprintf(`printf '%%s' "${%s-%s}"`, name, unset)) })
+}
+
+// exported is variable through the tool, and as a command's children see it.
+func (s *Session) exported(name string) string {
+	return s.Run(fmt.Sprintf(`bash -c 'echo "${%s-%s}"'`, name, unset))
 }
 
 // files returns the text of files, or why it cannot be read.
@@ -113,6 +134,11 @@ func (s *Session) enter(dir string) {
 	s.Run(fmt.Sprintf("mkdir '%[1]s' && cd '%[1]s'", dir))
 	got := s.Run("pwd")
 	s.a.w.relying("exec.state", func() { Expect(got).To(equal("the directory", dir)) })
+}
+
+// expectIn expects the session's next command to run in a directory.
+func (s *Session) expectIn(dir string) {
+	Expect(s.stillRuns("pwd")).To(equal("the directory", dir))
 }
 
 // startingDirectory returns where commands start. On the fake that is the directory

@@ -54,7 +54,7 @@ func (a *agent) exec(ctx context.Context, p protocol.ExecParams) (protocol.ExecR
 		return protocol.ExecResult{}, err
 	}
 	output := boundedOutput{}
-	cmd := sandbox.Command{Script: p.Command, Stdout: &output, Timeout: time.Duration(p.TimeoutSeconds) * time.Second}
+	cmd := sandbox.Command{Script: p.Command, Stdout: &output, Timeout: time.Duration(p.TimeoutSeconds) * time.Second, Session: task(p.Session).Session}
 	if len(p.Stdin) > 0 {
 		cmd.Stdin = bytes.NewReader(p.Stdin)
 	}

@@ -34,6 +34,9 @@ type Command struct {
 	Timeout time.Duration
 	// Signals are passed on to the command's process group. It may be nil.
 	Signals <-chan os.Signal
+	// Session names a chat that has a working directory of its own while the sandbox
+	// is open, at first the configured one. Empty means the sandbox's directory.
+	Session string
 }
 
 // Result is how a command ended.

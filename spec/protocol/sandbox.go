@@ -45,6 +45,8 @@ type Session struct {
 	// Parent is the plain session that started a subagent. Without it the parent
 	// is the task "default".
 	Parent string `json:"parent,omitempty"`
+	// ProfileHome is the home of the caller's profile, in a gateway that serves several.
+	ProfileHome string `json:"profile_home,omitempty"`
 }
 
 // OpenParams asks for a session's sandbox, as the first use of a tool does.

@@ -25,6 +25,7 @@ type Adapter struct {
 	Turn      func(context.Context) error
 	Open      func(context.Context, OpenParams) (OpenResult, error)
 	Exec      func(context.Context, ExecParams) (ExecResult, error)
+	Job       func(context.Context, JobParams) (JobResult, error)
 	Close     func(context.Context, CloseParams) error
 	Settle    func(context.Context) error
 	IdleSweep func(context.Context) error
@@ -104,6 +105,8 @@ func (a Adapter) dispatch(ctx context.Context, req Request) (any, error) {
 		return query(ctx, req, a.Open)
 	case OpExec:
 		return query(ctx, req, a.Exec)
+	case OpJob:
+		return query(ctx, req, a.Job)
 	case OpClose:
 		return command(ctx, req, a.Close)
 	case OpSettle:

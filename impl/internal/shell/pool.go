@@ -74,6 +74,8 @@ type Pool struct {
 	closed   bool
 	state    state
 	exported map[string]string
+	// dirs has the directory of each session that has moved.
+	dirs map[string]string
 }
 
 // New returns a pool that has no shell yet.
@@ -84,6 +86,7 @@ func New(options Options) *Pool {
 		startingUp: make(chan struct{}, 1),
 		state:      state{dir: options.Dir},
 		exported:   map[string]string{},
+		dirs:       map[string]string{},
 	}
 	p.trimmer = time.AfterFunc(spareTime, func() { p.trim(spare) })
 	return p

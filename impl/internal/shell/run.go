@@ -40,6 +40,8 @@ type Command struct {
 	Timeout time.Duration
 	// Signals are passed on to the command's process group.
 	Signals <-chan os.Signal
+	// Session, unless empty, has a working directory of its own, at first Options.Home.
+	Session string
 }
 
 // Run runs a command at most once and returns its exit status. When ctx ends,
@@ -52,10 +54,10 @@ func (p *Pool) Run(ctx context.Context, cmd Command) (int, error) {
 	if err := p.startUp(ctx); err != nil {
 		return 0, err
 	}
-	before := p.snapshot()
+	before := p.snapshot(cmd.Session)
 	end, err := p.run(ctx, cmd, before)
 	if err == nil {
-		p.save(before, end)
+		p.save(cmd.Session, before, end)
 	}
 	return end.status, err
 }

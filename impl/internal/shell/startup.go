@@ -18,7 +18,7 @@ func (p *Pool) startUp(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	s := p.snapshot()
+	s := p.snapshot("")
 	if s.started {
 		return nil
 	}

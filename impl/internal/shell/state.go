@@ -49,17 +49,21 @@ func (p *Pool) Export(variables map[string]string) {
 
 // Setup returns the bash that gives a shell the directory and the variables of
 // the next command, once there has been one.
-func (p *Pool) Setup() string { return p.snapshot().setup(p.options.Home, "", "") }
+func (p *Pool) Setup() string { return p.snapshot("").setup(p.options.Home, "", "") }
 
-func (p *Pool) snapshot() state {
+func (p *Pool) snapshot(session string) state {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.state
+	s := p.state
+	if session != "" {
+		s.dir = cmp.Or(p.dirs[session], p.options.Home)
+	}
+	return s
 }
 
 // save keeps only what a command changed, so that a slow command does not undo
 // the work of a quick one that ran beside it.
-func (p *Pool) save(before state, end ending) {
+func (p *Pool) save(session string, before state, end ending) {
 	if !strings.HasPrefix(end.dir, "/") {
 		return
 	}
@@ -68,7 +72,9 @@ func (p *Pool) save(before state, end ending) {
 	if end.exports != before.exports || before.applied < len(before.given) {
 		p.state.exports, p.state.applied = end.exports, len(before.given)
 	}
-	if end.dir != before.dir {
+	if end.dir != before.dir && session != "" {
+		p.dirs[session] = end.dir
+	} else if end.dir != before.dir {
 		p.state.dir = end.dir
 		p.options.Moved(end.dir)
 	}

@@ -11,6 +11,7 @@ from .settings import ENTRY_MODULES
 
 AREAS = "label reuse cleanup reaper config container exec dashboard identity race leak recover secret session".split()
 FEATURES = [
+    "directories", "jobs", "tool-limits", "agent-variables", "profiles",
     "raw", "sessions",
     "own-image", "credential-files", "degraded", "home-mounts", "internal-secrets", "egress",
     "settings", "config-commands", "config-hints", "managed-settings", "messaging-cwd",

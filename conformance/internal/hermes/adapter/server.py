@@ -18,6 +18,7 @@ from .dashboard import Dashboard
 from .handshake import handshake
 from .lists import list_routes, list_settings
 from .process import Confinement, Transcript
+from .profiles import served_profile
 from .sandboxes import Sandboxes
 from .settings import config_command, config_get, config_set, start, turn
 
@@ -32,6 +33,7 @@ class Server:
         self.operations: dict[str, Callable[[Json], Json | None]] = {
             "handshake": handshake, "start": start, "turn": turn,
             "open": sandboxes.open, "exec": commands.exec, "close": sandboxes.close,
+            "job": commands.job,
             "settle": sandboxes.settle, "idle_sweep": sandboxes.idle_sweep,
             "config_get": config_get, "config_set": config_set, "serve": dashboard.serve,
             "config_command": lambda params: config_command(transcript, params),
@@ -52,7 +54,9 @@ class Server:
         try:
             if request["op"] not in self.operations:
                 raise Unsupported(request["op"])
-            response = {"result": self.operations[request["op"]](request.get("params") or {}) or {}}
+            params = request.get("params") or {}
+            with served_profile(params):
+                response = {"result": self.operations[request["op"]](params) or {}}
         except Unsupported as error:
             response = {"unsupported": str(error)}
         except Fatal as error:

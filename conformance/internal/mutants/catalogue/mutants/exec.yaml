@@ -139,3 +139,57 @@
   caught-by: [exec.timeout-kills-other-user]
   edits:
     - {in: internal/shell.aside, new: user = ""}
+
+- name: stdin-as-text
+  bug: Stdin is taken for UTF-8, and other bytes are replaced.
+  historic: true
+  caught-by: [exec.binary-stdin]
+  spares: [exec.result.stdin]
+  edits:
+    - {in: adapter.exec, new: 'p.Stdin = bytes.ToValidUTF8(p.Stdin, []byte("?"))'}
+
+- name: sessions-share-directory
+  bug: The directory belongs to the sandbox, so one session's cd moves the others.
+  historic: true
+  caught-by: [exec.session-cwd.first-command, exec.session-cwd.kept]
+  holds-up: [exec.session-cwd.after-timeout]
+  edits:
+    - {in: sandbox.Sandbox.Exec, new: cmd.Session = ""}
+
+- name: timeout-loses-directory
+  bug: After a timeout a session has the sandbox's directory in place of its own.
+  historic: true
+  caught-by: [exec.session-cwd.after-timeout]
+  spares: [exec.session-cwd.kept]
+  edits:
+    - in: internal/shell.Pool.Run
+      old: if err == nil {
+      new: |
+        if errors.Is(err, ErrTimeout) {
+          p.save(cmd.Session, before, ending{dir: p.snapshot("").dir, exports: before.exports})
+        }
+        if err == nil {
+
+- name: function-heads-filtered
+  bug: The profile's private functions are filtered out by their first line, which leaves their bodies to run.
+  historic: true
+  caught-by: [exec.profile-functions]
+  edits:
+    - in: adapter.exec
+      new: p.Command = "eval \"$(bash -lc 'declare -f' | grep -v '^_[^_]')\"\n" + p.Command
+
+- name: state-rewritten-in-place
+  bug: The variables are saved over the file that other commands read them from, with the command's umask.
+  historic: true
+  caught-by: [exec.parallel.while-saving, secret.state-private.forwarded, secret.state-private.exported, secret.state-private.loose-umask]
+  spares: [exec.state.variables]
+  edits:
+    - in: adapter.exec
+      new: |
+        p.Command = "[ ! -e /tmp/state ] || { unset $(compgen -e); . /tmp/state; }\n" + p.Command + "\ns=$?; export -p >/tmp/state; (exit $s)"
+
+- name: private-umask-for-commands
+  bug: The umask that protects the saved state is set before the command.
+  caught-by: [secret.state-private.own-umask]
+  edits:
+    - {in: adapter.exec, new: 'p.Command = "umask 077\n" + p.Command'}
