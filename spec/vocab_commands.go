@@ -164,6 +164,14 @@ type job string
 
 func (j job) command() string { return "sleep " + string(j) }
 
+// includeJob shows only the jobs of a list of processes, since a wrapper's command line can fill a page.
+func includeJob(j job) OmegaMatcher {
+	jobs := func(processes []string) []string {
+		return slices.DeleteFunc(slices.Clone(processes), func(p string) bool { return !strings.HasPrefix(p, "sleep ") })
+	}
+	return WithTransform(jobs, Be(fmt.Sprintf("%q among the processes", j.command()), ContainElement(j.command())))
+}
+
 // startJob leaves a job running in the background.
 func (s *Session) startJob(j job) {
 	s.a.w.relying("exec.background", func() {

@@ -90,10 +90,6 @@ func beRefusal(expected string, words ...string) OmegaMatcher {
 	}
 }
 
-func includeJob(j job) OmegaMatcher {
-	return Be(fmt.Sprintf("%q among the processes", j.command()), ContainElement(j.command()))
-}
-
 func containerMatcher(match func(*Sandbox) bool, describe func(*Sandbox) (string, string)) OmegaMatcher {
 	return matcher{
 		func(actual any) (bool, error) { return match(actual.(*Sandbox)), nil },
