@@ -1,6 +1,7 @@
 # make build     both commands, in bin/
 # make test      everything that needs Go alone
 # make e2e       the tests and every spec on real Docker; ADAPTER='…' or HERMES=DIR judges that instead
+# make e2e-engines  the suite and the fidelity corpus on newer Docker and Podman, as root; see docs/engines.md
 # make lint      golangci-lint, actionlint, flake8 and mypy
 # make dist      release archives and checksums, in dist/
 # make mutants   proves that every check can fail
@@ -20,7 +21,7 @@ FUZZ ?= 30s
 # What to judge or measure in place of, or beside, the reference.
 TARGET := $(if $(HERMES),--hermes '$(HERMES)' $(if $(PYTHON),--python '$(PYTHON)'),$(if $(ADAPTER),-- $(ADAPTER)))
 
-.PHONY: build test e2e lint dist mutants variants fuzz soak bench clean
+.PHONY: build test e2e e2e-engines lint dist mutants variants fuzz soak bench clean
 
 build:
 	$(BUILD) -o bin/ $(COMMANDS)
@@ -30,6 +31,11 @@ test:
 
 e2e: build
 	@go run ./e2e/internal/runall bin/hermes-conformance $(TARGET)
+
+e2e-engines: build
+	@go run ./e2e/engines $(if $(ENGINES),-engines '$(ENGINES)') $(if $(STEPS),-steps '$(STEPS)') \
+		$(if $(ENGINES_DIR),-dir '$(ENGINES_DIR)') $(if $(MIRROR),-mirror '$(MIRROR)') $(if $(REPORTS),-reports '$(REPORTS)') \
+		bin/hermes-conformance $(foreach glob,$(CHECKS),--only '$(glob)') $(RUNFLAGS) $(TARGET)
 
 lint:
 	go vet -tags e2e ./...

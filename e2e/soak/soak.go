@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hermes-conformance/hermes-conformance/e2e/internal/dockercli"
+	"github.com/hermes-conformance/hermes-conformance/e2e/internal/private"
 )
 
 const (
@@ -25,7 +26,7 @@ const (
 // soak is what the parts of one run share.
 type soak struct {
 	options
-	daemon *daemon
+	daemon *private.Engine
 	ledger *ledger
 	home   string
 	image  string
@@ -48,10 +49,10 @@ func run(ctx context.Context, o options) (result report, err error) {
 		return nil, err
 	}
 	defer s.log.Close()
-	if s.daemon, err = newDaemon(dir); err != nil {
+	if s.daemon, err = private.Docker(dir, nil, "--bridge=none"); err != nil {
 		return nil, err
 	}
-	defer func() { s.daemon.stop(); err = errors.Join(err, s.daemon.removeCgroups()) }()
+	defer func() { s.daemon.Stop(); err = errors.Join(err, s.daemon.RemoveCgroups()) }()
 
 	for _, phase := range []func(context.Context) error{s.prepare, s.abuse, s.audit} {
 		if err := phase(ctx); err != nil || ctx.Err() != nil {
@@ -71,7 +72,7 @@ func (s *soak) environ() []string {
 }
 
 func (s *soak) prepare(ctx context.Context) (err error) {
-	if err := errors.Join(os.MkdirAll(s.home, 0o755), s.daemon.start(ctx)); err != nil {
+	if err := errors.Join(os.MkdirAll(s.home, 0o755), s.daemon.Start(ctx)); err != nil {
 		return err
 	}
 	if s.image, err = s.daemon.Import(ctx, "hermes-conformance-soak"); err != nil {
@@ -120,8 +121,8 @@ func (s *soak) restartDaemon(ctx context.Context) error {
 		}
 		slog.InfoContext(ctx, "stopping the daemon")
 		s.ledger.beginOutage()
-		s.daemon.stop()
-		if err := s.daemon.start(ctx); err != nil {
+		s.daemon.Stop()
+		if err := s.daemon.Start(ctx); err != nil {
 			return err
 		}
 		s.ledger.endOutage(time.Now())
