@@ -119,7 +119,7 @@ func (k key) presumed(w *World) {
 
 // followed says that the promise is built on the key having any effect at all.
 func (k key) followed(w *World) {
-	if k.needs == (Needs{}) {
+	if !k.needs.Shell && !k.needs.Quota {
 		w.follows("config.env", func(w *World) { k.expectEffect(w.configured(k.with(k.value))) })
 	}
 }

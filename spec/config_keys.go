@@ -47,7 +47,7 @@ func keys() []key {
 		{name: keyImage, byDefault: DefaultImage, value: otherImage, expect: expectImage},
 		{name: keyEnv, byDefault: map[string]string{}, value: map[string]string{probeVariable: probeValue}, expect: expectEnv},
 		{name: keyForward, byDefault: none, value: []string{probeVariable}, expect: expectForward, needs: shell},
-		{name: keyExtraArgs, byDefault: none, value: []string{"--add-host", extraHost}, expect: expectExtraHost},
+		{name: keyExtraArgs, byDefault: none, value: []string{"--add-host", extraHost}, expect: expectExtraHost, needs: Needs{CLI: true}},
 		{name: keyHostUser, byDefault: false, value: true, expect: expectHostUser},
 		{name: keyCwd, byDefault: "/root", value: "/usr/bin", expect: expectCwd},
 		{name: keyVolumes, byDefault: none, value: []string{inCheck + "/data:/data"}, expect: expectVolume},

@@ -55,7 +55,7 @@ func bashContracts(s *Suite) {
 		})
 
 	full := s.Contract("exec.state-without-room", Hardened, observed,
-		"With /dev/shm or /tmp full, the working directory and exported variables carry over, or the command's result tells of a fault.").Needing(shell)
+		"With /dev/shm or /tmp full, the working directory and exported variables carry over, or the command's result tells of a fault.").Needing(Needs{Shell: true, CLI: true})
 	full.Case("shm", func(w *World) { expectStateWhenFull(w, "/dev/shm", "--shm-size", "1m") })
 	full.Case("tmp", func(w *World) { expectStateWhenFull(w, "/tmp", "--tmpfs", "/tmp:size=1m") })
 

@@ -141,10 +141,11 @@ func quirks(argument string) map[string]quirk {
 		},
 		"uses-network": before(protocol.OpOpen, func() { _ = exec.Command("docker", "network", "ls").Run() }),
 		// The argument is a docker command that is wired to another engine.
-		"elsewhere": before(protocol.OpHandshake, func() { os.Setenv("HERMES_DOCKER_BINARY", argument) }),
-		"plain":     func(_ protocol.Request, line []byte) []byte { return line },
-		"lists":     listing(argument),
-		"records":   func(_ protocol.Request, line []byte) []byte { return line },
+		"elsewhere":     before(protocol.OpHandshake, func() { os.Setenv("HERMES_DOCKER_BINARY", argument) }),
+		"lists-plugins": before(protocol.OpOpen, func() { _ = exec.Command("docker", "plugin", "ls").Run() }),
+		"plain":         func(_ protocol.Request, line []byte) []byte { return line },
+		"lists":         listing(argument),
+		"records":       func(_ protocol.Request, line []byte) []byte { return line },
 	}
 }
 

@@ -59,7 +59,7 @@ func updateBaseline(w io.Writer, reportPath, path string) error {
 		return err
 	}
 	render.Unreached(w, r)
-	if n := r.Counts()[report.NeedsDocker]; n > 0 {
+	if n := r.AwaitingDocker(); n > 0 {
 		fmt.Fprintf(w, "Checks that need Docker did not run (%d). To cover them, update the file from a run with --engine docker.\n", n)
 	}
 	return nil

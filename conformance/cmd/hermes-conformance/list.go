@@ -68,6 +68,7 @@ func needsOf(c spec.Check) []string {
 		}
 	}
 	add(c.Needs.Shell, "real Docker")
+	add(c.Needs.Fake, "the fake engine in either mode")
 	add(c.Needs.CLI, "the docker command")
 	add(c.Needs.EntryPoint != "", "entry point "+c.Needs.EntryPoint)
 	add(c.Needs.Tool != "", "tool "+c.Needs.Tool)

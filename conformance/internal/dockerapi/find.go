@@ -17,6 +17,7 @@ import (
 
 const (
 	defaultHost = "unix:///var/run/docker.sock"
+	rootPodman  = "unix:///run/podman/podman.sock"
 	pingWait    = 10 * time.Second
 )
 
@@ -24,33 +25,65 @@ const (
 type Daemon struct {
 	*Client
 	Address Address
-	Version string
+	// Product is Docker or Podman.
+	Product, Version string
+	// CLI is the absolute path of Docker's own command, if PATH has it.
+	CLI string
 }
 
-// FindCLI returns the absolute path of the user's docker command.
-func FindCLI() (string, error) {
-	path, err := exec.LookPath("docker")
-	if err != nil {
-		return "", errors.New("there is no docker command on PATH: install Docker's CLI, or use --engine fake")
+// The products that serve the Docker API.
+const (
+	Docker = "Docker"
+	Podman = "Podman"
+)
+
+// DescribeCLI says which docker command a run gives the implementation. Podman's
+// users seldom have Docker's, so there the suite's own stands in.
+func (d *Daemon) DescribeCLI() (string, error) {
+	switch {
+	case d.CLI != "":
+		return d.CLI, nil
+	case d.Product == Podman:
+		return "the suite's own, since Docker's is not on PATH", nil
 	}
-	return filepath.Abs(path)
+	return "", errors.New("there is no docker command of Docker's own on PATH: install Docker's CLI, or use --engine fake")
+}
+
+// findCLI passes over a docker that is Podman under that name, whose calls the tap does not know.
+func findCLI(ctx context.Context) string {
+	path, err := exec.LookPath("docker")
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return ""
+	}
+	// Podman begins with the name that it was called by, and Docker with a capital.
+	said, _ := exec.CommandContext(ctx, path, "--version").Output()
+	if name, _, _ := strings.Cut(string(said), " "); name == "docker" || strings.HasPrefix(name, "podman") {
+		return ""
+	}
+	return path
 }
 
 // Find connects to the daemon. Its error lists what it tried.
 func Find(ctx context.Context) (*Daemon, error) {
-	candidates, err := candidates(ctx)
+	cli := findCLI(ctx)
+	candidates, err := candidates(ctx, cli)
 	if err != nil {
 		return nil, err
 	}
 	var tried strings.Builder
-	advice := "Start Docker, or point DOCKER_HOST at it."
+	advice := "Start Docker, or Podman's socket (systemctl --user start podman.socket), or point DOCKER_HOST at one."
 	for _, c := range candidates {
 		d, err := connect(ctx, c.Address)
 		if err == nil {
+			d.CLI = cli
 			return d, nil
 		}
 		fmt.Fprintf(&tried, "\n  tried %s (%s): %v", c.Host, c.origin, err)
-		if errors.Is(err, fs.ErrPermission) {
+		// Root's Podman is closed to other users, whether or not it runs.
+		if errors.Is(err, fs.ErrPermission) && c.Host != rootPodman {
 			advice = "Get access to the socket, for instance by joining the docker group."
 		}
 	}
@@ -62,18 +95,28 @@ type candidate struct {
 	origin string
 }
 
-func candidates(ctx context.Context) ([]candidate, error) {
+func candidates(ctx context.Context, cli string) ([]candidate, error) {
 	if host := os.Getenv("DOCKER_HOST"); host != "" {
 		return []candidate{{Address{host, certificatesFromEnv()}, "DOCKER_HOST"}}, nil
 	}
-	current, err := currentContext(ctx)
+	current, err := currentContext(ctx, cli)
 	if err != nil || current.Host != defaultHost {
 		return []candidate{current}, err
 	}
 	all := []candidate{current}
-	if dir := os.Getenv("XDG_RUNTIME_DIR"); dir != "" {
-		all = append(all, candidate{Address{Host: "unix://" + filepath.Join(dir, "docker.sock")}, "rootless Docker"})
+	add := func(host, origin string) { all = append(all, candidate{Address{Host: host}, origin}) }
+	dir := os.Getenv("XDG_RUNTIME_DIR")
+	if dir != "" {
+		add("unix://"+filepath.Join(dir, "docker.sock"), "rootless Docker")
 	}
+	if host := os.Getenv("CONTAINER_HOST"); host != "" {
+		add(host, "CONTAINER_HOST")
+		return all, nil
+	}
+	if dir != "" {
+		add("unix://"+filepath.Join(dir, "podman", "podman.sock"), "rootless Podman")
+	}
+	add(rootPodman, "Podman")
 	return all, nil
 }
 
@@ -86,11 +129,11 @@ func certificatesFromEnv() string {
 }
 
 // currentContext leaves the rules for contexts to the CLI.
-func currentContext(ctx context.Context) (candidate, error) {
-	if cli, _ := FindCLI(); cli == "" {
+func currentContext(ctx context.Context, cli string) (candidate, error) {
+	if cli == "" {
 		return candidate{Address{Host: defaultHost}, "the default socket"}, nil
 	}
-	output, err := exec.CommandContext(ctx, "docker", "context", "inspect").Output()
+	output, err := exec.CommandContext(ctx, cli, "context", "inspect").Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
 	}
@@ -122,9 +165,16 @@ func connect(ctx context.Context, a Address) (*Daemon, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, pingWait)
 	defer cancel()
-	var version struct{ Version string }
+	var version struct {
+		Version    string
+		Components []struct{ Name string }
+	}
 	if err := client.do(ctx, http.MethodGet, "/version", nil, &version); err != nil {
 		return nil, err
 	}
-	return &Daemon{client, a, version.Version}, nil
+	d := &Daemon{Client: client, Address: a, Product: Docker, Version: version.Version}
+	if len(version.Components) > 0 && strings.HasPrefix(version.Components[0].Name, Podman) {
+		d.Product = Podman
+	}
+	return d, nil
 }

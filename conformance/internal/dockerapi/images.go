@@ -1,6 +1,7 @@
 package dockerapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,13 +37,18 @@ func (c *Client) ImportHostImage(ctx context.Context, run, name string) error {
 }
 
 // EnsureImage pulls an image that the daemon lacks, and says so first. The CLI
-// does it, because it has the user's credentials.
+// does it if there is one, because it has the user's credentials.
 func (d *Daemon) EnsureImage(ctx context.Context, name string, log io.Writer) error {
 	if err := d.Do(ctx, http.MethodGet, "/images/"+name+"/json", nil, nil); !IsNotFound(err) {
 		return err
 	}
 	fmt.Fprintf(log, "Pulling the test image %s. It stays after the run.\n", name)
-	pull := exec.CommandContext(ctx, "docker", "pull", "--", name)
+	if d.CLI == "" {
+		// A failure late in a pull comes with status 200.
+		return cmp.Or(d.Do(ctx, http.MethodPost, "/images/create?fromImage="+url.QueryEscape(name), nil, nil),
+			d.Do(ctx, http.MethodGet, "/images/"+name+"/json", nil, nil))
+	}
+	pull := exec.CommandContext(ctx, d.CLI, "pull", "--", name)
 	pull.Env = append(pull.Environ(), "DOCKER_HOST="+d.Address.Host)
 	pull.Stdout, pull.Stderr = log, log
 	if err := pull.Run(); err != nil {

@@ -36,6 +36,9 @@ func (h *Harness) Act(ctx context.Context, verb spec.Verb, id string) error {
 	if err == nil && verb == spec.Kill {
 		_, err = h.Engine.Wait(ctx, id)
 	}
+	if err == nil && verb == spec.Kill && h.config.Podman {
+		err = h.awaitCleanup(ctx, id)
+	}
 	return err
 }
 
@@ -74,6 +77,9 @@ func (h *Harness) Inspect(ctx context.Context, id string) (*spec.Container, erro
 	c := i.container()
 	c.Name, c.Config = strings.TrimPrefix(i.Name, "/"+h.Name("")), string(raw)
 	c.Network = h.Network(i.ID, c.Network)
+	if h.config.Podman {
+		return h.fromPodman(ctx, c)
+	}
 	return c, nil
 }
 

@@ -39,8 +39,10 @@ type Config struct {
 	BinDir            string
 	Image, OtherImage string
 	// Daemon and DockerCLI, the real command, are empty on the fake engine.
-	Daemon       *dockerapi.Address
-	DockerCLI    string
+	Daemon    *dockerapi.Address
+	DockerCLI string
+	// Podman says that the daemon is Podman's service.
+	Podman       bool
 	TimeoutScale float64
 	// Edition is what each handshake asks for, and Features what the first one declared.
 	Edition  string
@@ -84,7 +86,7 @@ type Harness struct {
 // New prepares the check with this number, which is unique in its run.
 func New(config Config, number int, needs spec.Needs) (*Harness, error) {
 	if needs.Fake {
-		config.Daemon, config.DockerCLI = nil, ""
+		config.Daemon, config.DockerCLI, config.Podman = nil, "", false
 	}
 	name := fmt.Sprint(number)
 	h := &Harness{config: config, socketDir: filepath.Join(config.SocketDir, name), began: time.Now(), secrets: config.Secrets}

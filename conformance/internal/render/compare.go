@@ -22,7 +22,7 @@ func Comparison(w io.Writer, reports []report.Part, verbose bool) int {
 	}
 	rows := [][]string{{"CHECK"}, {"(implementation)"}, {"(engine)"}, {"(edition)"}}
 	for _, r := range reports {
-		for i, cell := range []string{r.Name, clip(implementation(r.Report), 80), software(r.Engine), r.JudgedEdition()} {
+		for i, cell := range []string{r.Name, clip(implementation(r.Report), 80), r.Engine.String(), r.JudgedEdition()} {
 			rows[i] = append(rows[i], cell)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/render"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 var _ = Describe("Files", func() {
@@ -41,6 +42,16 @@ var _ = Describe("Files", func() {
 		}
 		Expect(report.Read(files.JSON)).To(Equal(plain))
 		Expect(os.ReadDir(".")).To(HaveLen(4))
+	})
+
+	It("gives the terms of the claims, the partial areas and the handshake in each", func() {
+		plain.Edition, plain.Engine.Name, plain.Engine.Product = "0.18.0", "docker", "Podman"
+		plain.Implementation.Handshake = protocol.Handshake{Transport: protocol.TransportAPI, CloseWays: []string{"close", "turn"}}
+		for _, path := range []string{files.JUnit, files.HTML, files.Markdown} {
+			Expect(written(plain, path)).To(And(ContainSubstring("the edition 0.18.0 on Podman 1.41, through the API"),
+				ContainSubstring("partial, 1 of 2 core"), ContainSubstring("ways to close close, turn; transport api")), path)
+		}
+		Expect(report.Read(files.JSON)).To(Equal(plain))
 	})
 
 	It("writes JUnit that is well formed and fails exactly where the gate does", func() {

@@ -51,6 +51,7 @@ func markdown(w io.Writer, r *report.Report) error {
 	for _, a := range r.Areas() {
 		fmt.Fprintf(&b, "| %s | %s | %s | %s | %s |\n", tableCode(a.Name), score(a.Core), score(a.Hardened), tableCode(claim(a)), shortfall(a))
 	}
+	fmt.Fprintf(&b, "\nClaims are for %s.\n", code(terms(r)))
 	if objections := r.Objections(); len(objections) > 0 {
 		fmt.Fprintf(&b, "\n### Problems\n\n%s", fenced(visible(clip(strings.Join(objections, "\n"), 50<<10))))
 	}

@@ -32,7 +32,7 @@ func page(w io.Writer, r *report.Report) error {
 		"headline": headline, "reservations": reservations, "extent": extent, "statement": statement, "shortfall": shortfall,
 		"tone":     func(o report.Outcome) string { return tone(o, false) },
 		"rowTone":  func(c report.Check) string { return tone(c.Outcome, r.Status(c) != report.StatusPass) },
-		"outcomes": report.Outcomes, "briefly": briefly,
+		"outcomes": report.Outcomes, "briefly": briefly, "terms": terms,
 	}, map[string]any{"Report": r, "Checks": checks, "Causes": r.Causes(), "Counts": r.Counts()})
 }
 

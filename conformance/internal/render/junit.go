@@ -15,7 +15,11 @@ import (
 func junitXML(w io.Writer, r *report.Report) error {
 	root := junit.Testsuites{Name: "hermes-conformance", Time: fmt.Sprintf("%.3f", r.Seconds)}
 	for _, area := range r.Areas() {
-		root.AddSuite(junitSuite(r, len(root.Suites), area.Name, area.Checks))
+		suite := junitSuite(r, len(root.Suites), area.Name, area.Checks)
+		if area.Standing.Level != "" {
+			suite.AddProperty("claim", oneLine(claim(area))+", for "+terms(r))
+		}
+		root.AddSuite(suite)
 	}
 	var problems []report.Check
 	for i, objection := range r.Objections() {

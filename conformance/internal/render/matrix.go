@@ -43,6 +43,7 @@ func headings(reports []report.Part) (names []string) {
 			return software(r.Implementation.Software)
 		},
 		func(r report.Part) string { return withRemark(software(r.Implementation.Software), r.Engine.Name) },
+		func(r report.Part) string { return withRemark(software(r.Implementation.Software), r.Engine.String()) },
 		func(r report.Part) string { return r.Name },
 	} {
 		names = nil
@@ -98,7 +99,7 @@ func checkCell(c report.Cell) cell {
 
 func matrixPage(w io.Writer, m *report.Matrix) error {
 	return writePage(w, matrixTemplate, template.FuncMap{
-		"groupCell": groupCell, "checkCell": checkCell, "gist": gist, "implementation": implementation, "software": software,
+		"groupCell": groupCell, "checkCell": checkCell, "gist": gist, "implementation": implementation,
 	}, map[string]any{"Matrix": m, "Headings": headings(m.Reports), "Legend": matrixLegend})
 }
 
@@ -122,7 +123,7 @@ func matrixMarkdown(w io.Writer, m *report.Matrix) error {
 	}
 	text := "## Hermes conformance\n\n" + matrixLegend + "\n\n" + head("Area") +
 		fact("Implementation", implementation) + fact("Edition", (*report.Report).JudgedEdition) +
-		fact("Engine", func(r *report.Report) string { return software(r.Engine) }) +
+		fact("Engine", func(r *report.Report) string { return r.Engine.String() }) +
 		markdownRows(append(m.Below(byArea), &m.Row), groupCell)
 	if m.Fails() {
 		checks := failing(byCheck)

@@ -13,7 +13,7 @@ import (
 func release(version string, checks ...report.Check) report.Part {
 	return report.Part{Name: version + ".json", Report: &report.Report{
 		Implementation: report.Implementation{Software: report.Software{Name: "port", Version: version}},
-		Edition:        version, Engine: report.Software{Name: "fake"}, Checks: checks,
+		Edition:        version, Engine: report.Engine{Software: report.Software{Name: "fake"}}, Checks: checks,
 	}}
 }
 

@@ -183,7 +183,7 @@ func Summary(w io.Writer, r *report.Report) {
 		for _, a := range areas {
 			rows = append(rows, []string{a.Name, score(a.Core), score(a.Hardened), claim(a), shortfall(a)})
 		}
-		text += columns(rows) + "\n"
+		text += columns(rows) + "Claims are for " + terms(r) + ".\n\n"
 	}
 	text += skipReasons(r)
 	for _, objection := range r.Objections() {
@@ -204,7 +204,7 @@ func skipReasons(r *report.Report) string {
 		switch {
 		case len(c.Unmodelled) > 0:
 			for _, call := range c.Unmodelled {
-				counts["the fakes lack "+call+"; use --engine docker"]++
+				counts["the fakes lack "+call+"; "+cmp.Or(c.WhyFake, "use --engine docker")]++
 			}
 		case !slices.Contains(r.Implementation.Areas, c.Area):
 			counts[`their area is not among the "areas" of the adapter's handshake`]++

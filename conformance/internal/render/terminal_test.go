@@ -26,6 +26,7 @@ const unruly = "\x1b[2J\r\x00\xff\u202e<script>alert(1)</script>]]>&\n::error::x
 func unrulyReport() *report.Report {
 	r := fixture()
 	r.Implementation.Name, r.Implementation.Version, r.Problems = unruly, unruly, []string{unruly}
+	r.Edition, r.Implementation.Handshake.Tools = unruly, []string{unruly}
 	for i := range r.Checks {
 		c := &r.Checks[i]
 		c.Expected, c.Got, c.Reason, c.Stderr, c.Note, c.Rerun, c.Kept = unruly, unruly, unruly, unruly, unruly, unruly, unruly
@@ -87,12 +88,13 @@ suite           hermes-conformance v0.1.0, revision 1
 selection       --level hardened
 seed            42
 
-AREA       CORE  HARDENED  CLAIM     OTHER THAN PASS
+AREA       CORE  HARDENED  CLAIM                 OTHER THAN PASS
 label      2/2   -         core
-reuse      1/2   0/1       -         1 known-failure, 1 needs-docker
-cleanup    0/2   -         -         1 fail, 1 unsupported
-race       -     1/1       hardened  1 unexpected-pass
-dashboard  0/1   -         -         1 not-applicable
+reuse      1/2   0/1       partial, 1 of 2 core  1 known-failure, 1 needs-docker
+cleanup    0/2   -         -                     1 fail, 1 unsupported
+race       -     1/1       hardened              1 unexpected-pass
+dashboard  0/1   -         -                     1 not-applicable
+Claims are for the edition 0.15.1 on the fake engine.
 
 skipped 1: it runs commands in a shell
 skipped 1: their area is not among the "areas" of the adapter's handshake
@@ -105,7 +107,7 @@ FAIL with 1 known failure and 0 blind checks: 7 ran (3 pass, 1 fail, 1 unsupport
 		r := fixture()
 		r.Checks, r.Problems, r.Selection.Planned = r.Checks[:1], nil, 1
 		Expect(printed(render.Summary, r)).To(And(
-			MatchRegexp(`label +1/2 +- +- +1 not selected`),
+			MatchRegexp(`label +1/2 +- +partial, 1 of 2 core +1 not selected`),
 			HaveSuffix("\nPASS: 1 ran (1 pass, 0 fail), 0 skipped (0 needs-docker), in 3.5s\n")))
 	})
 })

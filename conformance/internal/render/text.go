@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // visible spells out the characters that would move a cursor, reorder text or
@@ -66,7 +67,41 @@ func withRemark(text, remark string) string {
 }
 
 func claim(a report.Area) string {
-	return withRemark(cmp.Or(a.Claim, "-"), strings.Join(a.Features, ", "))
+	s := a.Standing
+	if s.Partial {
+		return fmt.Sprintf("partial, %d of %d %s", s.Passed, s.Of, s.Level)
+	}
+	return withRemark(cmp.Or(s.Level, "-"), strings.Join(s.Features, ", "))
+}
+
+// terms are what the claims of a report hold for, beside the features of each.
+func terms(r *report.Report) string {
+	engine := r.Engine.String()
+	if r.Engine.Name == "fake" {
+		engine = "the fake engine"
+	}
+	text := fmt.Sprintf("the edition %s on %s", r.JudgedEdition(), engine)
+	if r.Implementation.Handshake.Transport == protocol.TransportAPI {
+		text += ", through the API and without the checks about the CLI"
+	}
+	return oneLine(clip(text, 500))
+}
+
+// declared is what a handshake says beside the names, the areas, the edition and the features.
+func declared(h protocol.Handshake) string {
+	var parts []string
+	for _, f := range []fact{
+		{"entry points", strings.Join(h.EntryPoints, ", ")}, {"tools", strings.Join(h.Tools, ", ")},
+		{"ways to close", strings.Join(h.CloseWays, ", ")}, {"transport", h.Transport},
+	} {
+		if f.Value != "" {
+			parts = append(parts, f.Name+" "+f.Value)
+		}
+	}
+	if h.NeedsShell {
+		parts = append(parts, "needs a shell to open")
+	}
+	return strings.Join(parts, "; ")
 }
 
 // fact is one line of what a report says of its run.
@@ -81,7 +116,8 @@ func facts(r *report.Report) []fact {
 		{"implementation", implementation(r)},
 		{"edition", withRemark(r.Edition, r.EditionNote)},
 		{"features", strings.Join(r.Implementation.Features, ", ")},
-		{"engine", software(r.Engine)},
+		{"declares", declared(r.Implementation.Handshake)},
+		{"engine", r.Engine.String()},
 		{"suite", fmt.Sprintf("%s, revision %d", software(r.Suite.Software), r.Suite.Revision)},
 		{"selection", selection(r.Selection)},
 		{"seed", seed},
@@ -158,7 +194,7 @@ func score(l report.Level) string {
 	if l.Size == 0 && l.Counts.Total() == 0 {
 		return "-"
 	}
-	return fmt.Sprintf("%d/%d", l.Counts.Passed(), max(l.Size, l.Counts.Total()))
+	return fmt.Sprintf("%d/%d", l.Counts.Passed(), l.Owed())
 }
 
 func shortfall(a report.Area) string {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 )
@@ -17,9 +18,25 @@ type Area struct {
 	Checks         []Check
 	Core, Hardened Level
 	// Claim is the highest level that has checks and is met along with the level
-	// below it, or "". Features are the optional ones that it includes.
-	Claim    string
-	Features []string
+	// below it, or "".
+	Claim string
+	// Standing is the claim with its terms, or else how near the area comes to one.
+	Standing Standing
+}
+
+// Standing is what may be said of an area. It is zero where no check of its lowest level passed.
+type Standing struct {
+	// Level is the one claimed or, if Partial, the lowest that has checks.
+	Level   string `json:"level"`
+	Partial bool   `json:"partial"`
+	// Passed and Of count the checks that Level takes, with those of the level below.
+	Passed int `json:"passed"`
+	Of     int `json:"of"`
+	// Features are the optional ones among those checks.
+	Features  []string `json:"features,omitempty"`
+	Edition   string   `json:"edition"`
+	Engine    string   `json:"engine"`
+	Transport string   `json:"transport,omitempty"`
 }
 
 // Level is the result of an area's checks of one level.
@@ -28,6 +45,9 @@ type Level struct {
 	Size   int
 	Counts Counts
 }
+
+// Owed is Size, also in a report whose catalogue lacks some of its checks.
+func (l Level) Owed() int { return max(l.Size, l.Counts.Total()) }
 
 // Areas returns the areas that the report has checks of, in their order.
 func (r *Report) Areas() []Area {
@@ -44,22 +64,41 @@ func (r *Report) Areas() []Area {
 		var coreMet bool
 		a.Core, coreMet = a.judge(Core, r.Suite.Catalogue[a.Name][Core], true)
 		a.Hardened, _ = a.judge(Hardened, r.Suite.Catalogue[a.Name][Hardened], coreMet)
+		a.Standing = r.standing(a)
 	}
 	return areas
+}
+
+func (r *Report) standing(a *Area) Standing {
+	s := Standing{
+		Level: cmp.Or(a.Claim, Core), Partial: a.Claim == "", Passed: a.Core.Counts.Passed(), Of: a.Core.Owed(),
+		Edition: r.JudgedEdition(), Engine: r.Engine.String(), Transport: r.Implementation.Handshake.Transport,
+	}
+	if a.Claim == Hardened || s.Of == 0 {
+		s.Level, s.Passed, s.Of = Hardened, s.Passed+a.Hardened.Counts.Passed(), s.Of+a.Hardened.Owed()
+	}
+	if s.Passed == 0 {
+		return Standing{}
+	}
+	for _, c := range a.Checks {
+		if !c.Optional && (c.Level == Core || s.Level == Hardened) {
+			s.Features = appendNew(s.Features, c.Features...)
+		}
+	}
+	slices.Sort(s.Features)
+	return s
 }
 
 // judge counts the checks of a level, and raises the claim if all ran and passed.
 func (a *Area) judge(level string, size int, belowMet bool) (l Level, met bool) {
 	l = Level{size, Counts{}}
-	features := a.Features
 	for _, c := range a.Checks {
 		if c.Level == level && !c.Optional {
 			l.Counts[c.Outcome]++
-			features = appendNew(features, c.Features...)
 		}
 	}
 	if met = belowMet && l.Counts.Passed() == size && l.Counts.Total() == size; met && size > 0 {
-		a.Claim, a.Features = level, slices.Sorted(slices.Values(features))
+		a.Claim = level
 	}
 	return l, met
 }

@@ -111,6 +111,8 @@ func (d *Diff) Gate() *Report {
 // Doubt says why a check is undecided.
 func (c Change) Doubt() string {
 	switch {
+	case c.Head.WhyFake != "":
+		return "it passes on the base, and on the head " + c.Head.Reason
 	case c.Head.Outcome == NeedsDocker:
 		return "it passes on the base, and on the head it needs --engine docker: " + c.Head.Reason
 	case c.Head.Outcome == Error:
@@ -155,7 +157,7 @@ func (d *Diff) Encode(w io.Writer) error {
 		Head       Side      `json:"head"`
 		All        bool      `json:"all"`
 		Suite      Software  `json:"suite"`
-		Engine     Software  `json:"engine"`
+		Engine     Engine    `json:"engine"`
 		Selection  Selection `json:"selection"`
 		Seed       int64     `json:"seed"`
 		Seconds    float64   `json:"seconds"`

@@ -22,10 +22,14 @@ func (r *Report) Encode(w io.Writer) error {
 		ExitStatus      int                 `json:"exit_status"`
 		Claims          map[string]string   `json:"claims"`
 		ClaimedFeatures map[string][]string `json:"claimed_features,omitempty"`
-	}{Format, r.Causes(), r.Counts()[KnownFailure], r.Blind(), *r, r.ExitStatus(), r.Claims(), map[string][]string{}}
+		Standings       map[string]Standing `json:"standings"`
+	}{Format, r.Causes(), r.Counts()[KnownFailure], r.Blind(), *r, r.ExitStatus(), r.Claims(), map[string][]string{}, map[string]Standing{}}
 	for _, area := range r.Areas() {
-		if len(area.Features) > 0 {
-			out.ClaimedFeatures[area.Name] = area.Features
+		if area.Claim != "" && len(area.Standing.Features) > 0 {
+			out.ClaimedFeatures[area.Name] = area.Standing.Features
+		}
+		if area.Standing.Passed > 0 {
+			out.Standings[area.Name] = area.Standing
 		}
 	}
 	out.Checks = append([]Check{}, r.Checks...)

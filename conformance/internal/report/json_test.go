@@ -13,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 const (
@@ -39,7 +40,8 @@ func fieldNames(t reflect.Type) (names []string) {
 	if t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
 		return fieldNames(t.Elem())
 	}
-	if t.Kind() != reflect.Struct {
+	// The handshake has a schema of its own.
+	if t.Kind() != reflect.Struct || t == reflect.TypeFor[protocol.Handshake]() {
 		return nil
 	}
 	for field := range t.Fields() {
@@ -54,7 +56,7 @@ var _ = Describe("the JSON form", func() {
 	It("opens a format-1 report, and loses nothing of it", func() {
 		var fields map[string]any
 		Expect(json.Unmarshal([]byte(encoded(fixture())), &fields)).To(Succeed())
-		for _, added := range []string{"causes", "known_failures", "blind"} {
+		for _, added := range []string{"causes", "known_failures", "blind", "standings"} {
 			Expect(fields).To(HaveKey(added))
 			delete(fields, added)
 		}
@@ -85,7 +87,7 @@ var _ = Describe("the JSON form", func() {
 	})
 
 	It("has no field that the schema lacks", func() {
-		for _, name := range fieldNames(reflect.TypeFor[report.Report]()) {
+		for _, name := range append(fieldNames(reflect.TypeFor[report.Report]()), fieldNames(reflect.TypeFor[report.Standing]())...) {
 			Expect(os.ReadFile(schemaPath)).To(ContainSubstring(`"`+name+`": {`), name)
 		}
 	})

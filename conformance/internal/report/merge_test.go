@@ -61,6 +61,8 @@ var _ = Describe("Merge", func() {
 		Entry("another implementation", func() { parts[1].Implementation.Version = "2" }, "implementation"),
 		Entry("another suite", func() { parts[1].Suite.Revision++ }, "suite"),
 		Entry("another catalogue", func() { parts[1].Suite.Catalogue = nil }, "the suite's checks"),
+		Entry("another product", func() { parts[1].Engine.Product = "Podman" }, `engine ("fake" and "Podman")`),
+		Entry("another transport", func() { parts[1].Implementation.Handshake.Transport = "api" }, "the rest of the handshake"),
 		Entry("another engine", func() { parts[1].Engine.Name = "docker" }, `engine ("fake" and "docker")`),
 		Entry("another filter", func() { parts[1].Selection.Skip = []string{"x"} }, "--skip"),
 		Entry("a check in two shards", func() { parts[1].Checks[0] = parts[0].Checks[0] }, "appears twice"),

@@ -4,7 +4,10 @@ package report
 
 import (
 	"cmp"
+	"strings"
 	"time"
+
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // Format is the version of the JSON form.
@@ -44,7 +47,7 @@ type Report struct {
 	// why, if it is not the one that the adapter named.
 	Edition     string    `json:"edition,omitempty"`
 	EditionNote string    `json:"edition_note,omitempty"`
-	Engine      Software  `json:"engine"`
+	Engine      Engine    `json:"engine"`
 	Selection   Selection `json:"selection"`
 	Seed        int64     `json:"seed"`
 	Started     time.Time `json:"started"`
@@ -69,6 +72,17 @@ type Software struct {
 	Version string `json:"version"`
 }
 
+// Engine is what the checks ran on. Its Name is the value of --engine.
+type Engine struct {
+	Software
+	// Product is Docker or Podman, for a real one.
+	Product string `json:"product,omitempty"`
+}
+
+func (e Engine) String() string {
+	return strings.TrimSpace(cmp.Or(e.Product, e.Name) + " " + e.Version)
+}
+
 // Suite describes the suite that made a report.
 type Suite struct {
 	Software
@@ -87,6 +101,8 @@ type Implementation struct {
 	Commit   string   `json:"commit,omitempty"`
 	Areas    []string `json:"areas"`
 	Features []string `json:"features,omitempty"`
+	// Handshake is its whole answer, with the defaults filled in. Early reports lack it.
+	Handshake protocol.Handshake `json:"handshake,omitzero"`
 }
 
 // Selection records the flags that chose and gated the checks.
@@ -145,6 +161,8 @@ type Check struct {
 	Steps []string `json:"-"`
 	// Unmodelled are the calls that the fakes lack, for which the check was skipped.
 	Unmodelled []string `json:"unmodelled,omitempty"`
+	// WhyFake, beside Unmodelled, says why --engine docker does not help.
+	WhyFake string `json:"why_fake,omitempty"`
 	// Stderr is the end of the adapters' log, less what passing checks print too.
 	Stderr string `json:"stderr,omitempty"`
 	Rerun  string `json:"rerun,omitempty"`

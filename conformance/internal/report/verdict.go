@@ -63,6 +63,11 @@ func (r *Report) Counts() Counts {
 	return counts
 }
 
+// AwaitingDocker counts the skipped checks that --engine docker would judge.
+func (r *Report) AwaitingDocker() int {
+	return count(r.Checks, func(c Check) bool { return c.Outcome == NeedsDocker && c.WhyFake == "" })
+}
+
 // Status is the exit status that one check of the report calls for.
 func (r *Report) Status(c Check) int {
 	switch c.Outcome {
@@ -125,7 +130,7 @@ func (r *Report) faults() []string {
 	}
 	if counts := r.Counts(); counts.Passed()+counts.Failed() == 0 {
 		fault := "no check passed or failed"
-		if counts[NeedsDocker] > 0 {
+		if r.AwaitingDocker() > 0 {
 			fault += "; use --engine docker for those that need it"
 		}
 		faults = append(faults, fault)

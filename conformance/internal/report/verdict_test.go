@@ -80,6 +80,24 @@ var _ = Describe("a claim", func() {
 		Entry(nil, outcomes{report.Pass, report.NotApplicable}, pass, ""),
 	)
 
+	DescribeTable("has its terms, and without one the area is partial", func(core, hardened outcomes, level string, partial bool, passed, of int) {
+		r := run(core, hardened)
+		r.Edition, r.Engine.Product, r.Engine.Version, r.Implementation.Handshake.Transport = "0.18.0", "Podman", "5.4", "api"
+		r.Checks[0].Features = []string{"raw"}
+		Expect(r.Areas()[0].Standing).To(Equal(report.Standing{
+			Level: level, Partial: partial, Passed: passed, Of: of, Features: []string{"raw"}, Edition: "0.18.0", Engine: "Podman 5.4", Transport: "api",
+		}))
+	},
+		Entry(nil, pass, pass, "hardened", false, 2, 2),
+		Entry(nil, pass, outcomes{report.Fail}, "core", false, 1, 1),
+		Entry(nil, outcomes{report.Pass, report.Fail, report.NeedsDocker}, pass, "core", true, 1, 3),
+		Entry(nil, outcomes{}, outcomes{report.Pass, report.KnownFailure}, "hardened", true, 1, 2),
+	)
+
+	It("is not even partial where no core check passed", func() {
+		Expect(run(outcomes{report.Fail}, pass).Areas()[0].Standing).To(BeZero())
+	})
+
 	It("is withheld by a filter", func() {
 		r := run(outcomes{report.Pass, report.Pass}, pass)
 		r.Checks = r.Checks[:2]

@@ -49,6 +49,7 @@ func (r *Run) complete(c spec.Check, result worker.Result, took time.Duration) r
 	done.Statement, done.Since, done.Features = c.Statement, c.Since, Features(c)
 	done.Until, done.Successor = c.Until, c.Successor
 	done.Location, done.Steps = cmp.Or(done.Location, c.Location), result.Steps
+	explainFakes(&done, c, r.daemon)
 	done.Stderr = r.chatter.sift(done)
 	done.Seconds = took.Round(time.Millisecond).Seconds()
 	if r.options.Rerun != nil && done.Outcome != report.Pass && !done.Outcome.Skipped() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/dockerapi"
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
@@ -61,12 +62,12 @@ func skipped(c spec.Check, h protocol.Handshake, engine string) report.Check {
 		return notApplicable(true, c.NotJudged)
 	case !slices.Contains(h.Areas, c.Area):
 		return notApplicable(false, lacks("area", c.Area))
+	case c.Needs.CLI && h.Transport == protocol.TransportAPI:
+		return notApplicable(true, "it is about the docker command, and the implementation uses the API")
 	case !slices.Contains(slices.Concat(h.EntryPoints, features, []string{""}), c.Needs.EntryPoint):
 		return notApplicable(later, lacks("entry point", c.Needs.EntryPoint))
 	case !slices.Contains(slices.Concat(h.Tools, features, []string{""}), c.Needs.Tool):
 		return notApplicable(later, lacks("tool", c.Needs.Tool))
-	case c.Needs.CLI && h.Transport == protocol.TransportAPI:
-		return notApplicable(later, "it is about the docker command, and the implementation uses the API")
 	case c.Needs.Fake && shellToOpen:
 		return notApplicable(later, "only the fake engine can stage it, and the implementation needs a shell to open")
 	case engine == Fake && c.Needs.Shell:
@@ -75,6 +76,24 @@ func skipped(c spec.Check, h protocol.Handshake, engine string) report.Check {
 		return report.Check{Outcome: report.NeedsDocker, Reason: "the implementation needs a shell to open"}
 	}
 	return report.Check{}
+}
+
+// explainFakes keeps a check that met a gap in the fakes from advising
+// --engine docker where that would not help.
+func explainFakes(done *report.Check, c spec.Check, daemon *dockerapi.Daemon) {
+	switch {
+	case len(done.Unmodelled) == 0:
+		return
+	case c.Needs.Fake:
+		done.WhyFake = "the check runs on the fake engine in either mode"
+	case daemon == nil:
+		return
+	case daemon.CLI == "":
+		done.WhyFake = "the fake CLI stands in until Docker's own is on PATH"
+	default:
+		done.WhyFake = "podman is the fake CLI in either mode"
+	}
+	done.Reason += "; " + done.WhyFake
 }
 
 // owed counts the checks that a claim takes, by area and level.

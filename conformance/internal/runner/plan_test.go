@@ -107,7 +107,7 @@ var _ = Describe("what an adapter does not declare", func() {
 		Expect(r.Counts()[report.NotApplicable]).To(Equal(4))
 		Expect(r.ExitStatus()).To(BeZero())
 		Expect(r.Claims()).To(Equal(map[string]string{"gate": "core"}))
-		Expect(r.Areas()[0].Features).To(BeEmpty())
+		Expect(r.Areas()[0].Standing.Features).To(BeEmpty())
 	})
 
 	It("fails --require for a tool of the first revision, and --require-feature", func() {
@@ -119,6 +119,6 @@ var _ = Describe("what an adapter does not declare", func() {
 
 var _ = It("a claim takes the checks of each declared feature, and lists it", func() {
 	h := protocol.Handshake{Features: []string{"egress"}, Tools: []string{"code"}}
-	Expect(passing(Options{}, h).Areas()[0].Features).To(Equal([]string{"code", "egress"}))
+	Expect(passing(Options{}, h).Areas()[0].Standing.Features).To(Equal([]string{"code", "egress"}))
 	Expect(passing(Options{Skip: []string{"gate.egress"}}, h).Claims()).To(BeEmpty())
 })

@@ -63,7 +63,7 @@ func New(o Options) (*Run, error) {
 			Software: report.Software{Name: "hermes-conformance", Version: o.Version},
 			Revision: spec.Revision, Added: IDs(o.Added),
 		},
-		Engine: report.Software{Name: o.Engine, Version: o.Version},
+		Engine: report.Engine{Software: report.Software{Name: o.Engine, Version: o.Version}},
 		Selection: report.Selection{
 			Level: o.Level, Only: o.Only, Skip: o.Skip, Require: o.Require, Shard: o.Shard,
 			Revision: o.Revision, RequireFeature: o.RequireFeature,
@@ -102,7 +102,7 @@ func (r *Run) Steps() []Step {
 	}
 	return []Step{
 		{"daemon", r.findDaemon},
-		{"docker CLI", func(context.Context) (string, error) { return dockerapi.FindCLI() }},
+		{"docker CLI", func(context.Context) (string, error) { return r.daemon.DescribeCLI() }},
 		folders,
 		{"test image", func(ctx context.Context) (string, error) {
 			return r.fixtures.Config.Image, r.fixtures.Images(ctx, r.options.Log)
@@ -139,8 +139,8 @@ func (r *Run) findDaemon(ctx context.Context) (found string, err error) {
 	if r.daemon, err = dockerapi.Find(ctx); err != nil {
 		return "", err
 	}
-	r.Header.Engine.Version = r.daemon.Version
-	return "Docker " + r.daemon.Version + " at " + r.daemon.Address.Host, nil
+	r.Header.Engine.Product, r.Header.Engine.Version = r.daemon.Product, r.daemon.Version
+	return r.daemon.Product + " " + r.daemon.Version + " at " + r.daemon.Address.Host, nil
 }
 
 func (r *Run) openFixtures(ctx context.Context) (found string, err error) {
@@ -188,7 +188,7 @@ func (r *Run) plan() (err error) {
 	h, o := r.handshake, r.options
 	r.Header.Implementation = report.Implementation{
 		Software: report.Software{Name: h.Name, Version: h.Version},
-		Commit:   h.Commit, Areas: h.Areas, Features: declaredFeatures(h),
+		Commit:   h.Commit, Areas: h.Areas, Features: declaredFeatures(h), Handshake: h,
 	}
 	if o.Edition, r.Header.EditionNote, err = chooseEdition(o.Edition, h.Edition); err != nil {
 		return err
