@@ -38,7 +38,10 @@ func Catalogue(more ...func(*Suite)) []Check {
 
 		configContracts,
 		configSetContracts,
+		configCommandContracts,
 		configFileContracts,
+		gatewayConfigContracts,
+		managedConfigContracts,
 		hardenedConfigContracts,
 		parityContracts,
 

@@ -59,7 +59,7 @@ func configContracts(s *Suite) {
 			byEntry.Needing(Needs{Tool: protocol.ToolFile}).
 				Case(k.name+"."+entry+".file", func(w *World) { expectBridged(w, k, entry, protocol.ToolFile) })
 		}
-		bridge.about(k).From("0.17.0").Needing(Needs{EntryPoint: protocol.EntryTUI}).
+		bridge.about(k).through(protocol.EntryTUI, "0.17.0").
 			Case(k.name+".tui", func(w *World) { expectBridged(w, k, protocol.EntryTUI, protocol.ToolTerminal) })
 	}
 
@@ -111,6 +111,18 @@ func configContracts(s *Suite) {
 
 // about returns the contract with what it takes to see a key's effect.
 func (c Contract) about(k key) Contract { return c.From(k.from).Needing(k.needs) }
+
+// through returns the contract for an entry point. The TUI keeps it from a later edition than the others.
+func (c Contract) through(entry, tuiFrom string) Contract {
+	if entry == protocol.EntryTUI {
+		c = c.From(tuiFrom)
+	}
+	return c.Needing(Needs{EntryPoint: entry})
+}
+
+func (w *World) presumesBridge(entry string) {
+	w.presumes("config.bridge", func(w *World) { expectBridged(w, keyNamed(keyMemory), entry, protocol.ToolTerminal) })
+}
 
 // presumed says that the check presumes the key's variable to have its effect.
 func (k key) presumed(w *World) {

@@ -15,13 +15,41 @@ func configFileContracts(s *Suite) {
 	byCLI, shell := Needs{EntryPoint: protocol.EntryCLI}, Needs{Shell: true}
 	limit := variableOf(keyMemory) + "=768\n"
 
+	dotenv := s.Contract("config.dotenv", Core, manual("Configuration Precedence"),
+		"With no terminal section in config.yaml, a TERMINAL_ variable in .env takes effect through each entry point.")
+	for _, entry := range append(entryPoints(), protocol.EntryTUI) {
+		dotenv.through(entry, "0.17.0").Case(entry, func(w *World) {
+			keyNamed(keyMemory).presumed(w)
+			expectFromDotenv(w, entry)
+		})
+	}
+
 	syntax := s.Contract("config.dotenv-syntax", Core, test("test_env_loader"),
-		".env is read with export, with a UTF-8 byte-order mark, in UTF-16, and with NAME= inside a value.")
+		".env is read with export, with a UTF-8 byte-order mark, in UTF-16, and with NAME= inside a value, which is neither split nor rewritten.")
 	syntax.From("0.18.0").Needing(shell).Case("export", func(w *World) { expectDotenvForwards(w, "export LISTED=kept\n", "kept") })
 	syntax.From("0.20.1").Needing(byCLI).Case("byte-order-mark", func(w *World) { expectDotenvLimits(w, "\uFEFF"+limit) })
 	syntax.From("0.19.0").Needing(byCLI).Case("utf-16", func(w *World) { expectDotenvLimits(w, inUTF16("\uFEFF"+limit)) })
 	syntax.From("0.19.1").Needing(shell).Case("name-in-value", func(w *World) {
 		expectDotenvForwards(w, "LISTED=a&OPENAI_API_KEY=b\n", "a&OPENAI_API_KEY=b")
+	})
+	// Both names are among those that Hermes knows, and the value looks like no URL.
+	const opaqueName, opaque = "OPENAI_API_KEY", "aOPENROUTER_API_KEY=b"
+	syntax.From("0.19.1").Needing(byCLI).Case("opaque", func(w *World) {
+		expect := func(w *World, value string) {
+			w.write(".env", opaqueName+"="+value+"\n")
+			expectFolderMeans(w, "${"+opaqueName+"}", value)
+		}
+		w.presumes("config.references", func(w *World) { expect(w, "plain") })
+
+		expect(w, opaque)
+	})
+	syntax.From("0.19.1").Needing(byCLI).Case("opaque-kept", func(w *World) {
+		w.write(".env", opaqueName+"="+opaque+"\n"+limit)
+
+		session := w.configured(Through(protocol.EntryCLI)).open()
+
+		Expect(w.savedVariables()[opaqueName]).To(equal(opaqueName+" in .env still to be", opaque))
+		w.Control("config.dotenv", func() { expectMemory(session, 768) })
 	})
 
 	values := s.Contract("config.dotenv-values", Hardened, observed,
@@ -41,8 +69,28 @@ func configFileContracts(s *Suite) {
 		yamlSyntax.Case(c[0], func(w *World) { expectYAMLLimits(w, keyMemory+": 768\nnotes:\n  text: "+c[1]) })
 	}
 
-	references := s.Contract("config.references", Core, manual("Environment Variable Substitution"),
-		"${env:NAME} in config.yaml means ${NAME}. Another prefix stays as written.").From("0.19.1").Needing(byCLI)
+	substitution := s.Contract("config.references", Core, manual("Environment Variable Substitution"),
+		"In config.yaml each ${NAME} means that variable, and in later editions so does ${env:NAME}. Another prefix, a name that is not set and a bare $NAME stay as written.")
+	substitution.Needing(byCLI).Case("several", func(w *World) {
+		w.presumes("config.bridge", func(w *World) { expectFolderMeans(w, "one-two", "one-two") })
+
+		expectFolderMeans(w, "${FIRST}-${SECOND}", "one-two", Variables{"FIRST": "one", "SECOND": "two"})
+	})
+	for _, c := range [][2]string{{"unset", "${SECOND}"}, {"bare", "$FIRST"}} {
+		substitution.Needing(byCLI).Case(c[0], func(w *World) {
+			w.presumes("config.references", func(w *World) { expectFolderMeans(w, "${FIRST}", "one", Variables{"FIRST": "one"}) })
+
+			expectFolderMeans(w, "${FIRST}-"+c[1], "one-"+c[1], Variables{"FIRST": "one"})
+		})
+	}
+	substitution.Needing(Needs{EntryPoint: protocol.EntryGateway}).Case("gateway", func(w *World) {
+		w.presumesBridge(protocol.EntryGateway)
+
+		w.promised(func() {
+			expectMemory(w.configured(Through(protocol.EntryGateway), Settings{keyMemory: "${LIMIT}"}, InFile(), Variables{"LIMIT": "768"}), 768)
+		})
+	})
+	references := substitution.From("0.19.1").Needing(byCLI)
 	references.Case("plain", func(w *World) { expectYAMLLimits(w, keyMemory+": ${LIMIT}", Variables{"LIMIT": "768"}) })
 	references.Case("env", func(w *World) { expectYAMLLimits(w, keyMemory+": ${env:LIMIT}", Variables{"LIMIT": "768"}) })
 	references.Needing(shell).Case("other-prefix", func(w *World) {
@@ -79,6 +127,19 @@ func inUTF16(text string) string {
 	encoded, err := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(text)))
 	must(err)
 	return string(encoded)
+}
+
+func expectFromDotenv(w *World, entry string) {
+	w.write(".env", variableOf(keyMemory)+"=768\n")
+	expectMemory(w.configured(Through(entry)), 768)
+}
+
+// expectFolderMeans expects a name in config.yaml to be read as another. It is
+// that of the sandbox_dir, so that no shell is needed to see it.
+func expectFolderMeans(w *World, written, meant string, options ...Option) {
+	root := w.Folder("elsewhere") + "/"
+	session := w.configured(append(options, Through(protocol.EntryCLI), Settings{keySandboxDir: root + written}, InFile())...)
+	Expect(session.open().Sandbox().hostFolder("/workspace")).To(beInside(root + meant))
 }
 
 // expectDotenvLimits expects a .env to set the memory limit to 768.

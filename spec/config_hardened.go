@@ -25,8 +25,8 @@ func hardenedConfigContracts(s *Suite) {
 	badValue.Case("padded", func(w *World) { expectMeans(w, " true ", true) })
 
 	partial := s.Contract("config.partial-section", Hardened, observed, "A key that config.yaml lacks does not override its variable.")
-	for _, entry := range entryPoints() {
-		partial.Needing(Needs{EntryPoint: entry}).Case(entry, func(w *World) {
+	for _, entry := range append(entryPoints(), protocol.EntryTUI) {
+		partial.through(entry, "0.20.0").Case(entry, func(w *World) {
 			keyNamed(keyMemory).presumed(w)
 			w.writeConfig(map[string]any{"terminal": Settings{keyCPU: 0.5}})
 
@@ -39,9 +39,9 @@ func hardenedConfigContracts(s *Suite) {
 	}
 
 	yamlWins := s.Contract("config.yaml-wins", Hardened, manual("Configuration Precedence"),
-		"A key in config.yaml beats a stale .env, also after the gateway's per-turn reload.")
-	for _, entry := range entryPoints() {
-		yamlWins.Needing(Needs{EntryPoint: entry}).Case(entry, func(w *World) { expectMemory(withStaleDotenv(w, entry), 768) })
+		"A key in config.yaml beats a stale .env, also after the gateway's per-turn reload, before or after the first open.")
+	for _, entry := range append(entryPoints(), protocol.EntryTUI) {
+		yamlWins.through(entry, "0.20.0").Case(entry, func(w *World) { expectMemory(withStaleDotenv(w, entry), 768) })
 	}
 	yamlWins.Needing(Needs{EntryPoint: protocol.EntryGateway}).Case("gateway-turn", func(w *World) {
 		session := withStaleDotenv(w, protocol.EntryGateway)
@@ -50,10 +50,22 @@ func hardenedConfigContracts(s *Suite) {
 
 		expectMemory(session, 768)
 	})
+	yamlWins.From("0.20.0").Needing(Needs{EntryPoint: protocol.EntryGateway}).Case("later-turn", func(w *World) {
+		session := withStaleDotenv(w, protocol.EntryGateway)
+		w.Given("config.yaml-wins", func() { expectMemory(session, 768) })
+
+		expectMemory(afterTurn(session), 768)
+	})
+}
+
+// afterTurn names another task of the same gateway, which has since begun a turn.
+func afterTurn(s *Session) *Session {
+	s.a.do(protocol.OpTurn, nil, nil)
+	return s.a.task("later")
 }
 
 func withStaleDotenv(w *World, entry string) *Session {
-	w.presumes("config.bridge", func(w *World) { expectBridged(w, keyNamed(keyMemory), entry, protocol.ToolTerminal) })
+	w.presumesBridge(entry)
 	w.write(".env", variableOf(keyMemory)+"=256\n")
 	return w.configured(Through(entry), Settings{keyMemory: 768}, InFile())
 }

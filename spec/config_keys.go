@@ -52,7 +52,7 @@ func keys() []key {
 		{name: keyCwd, byDefault: "/root", value: "/usr/bin", expect: expectCwd},
 		{name: keyVolumes, byDefault: none, value: []string{inCheck + "/data:/data"}, expect: expectVolume},
 		{name: keyMountCwd, byDefault: false, value: true, expect: expectMountCwd, beside: Settings{keyCwd: inCheck + "/user"}},
-		{name: "sandbox_dir", value: inCheck + "/elsewhere", expect: expectSandboxDir},
+		{name: keySandboxDir, value: inCheck + "/elsewhere", expect: expectSandboxDir},
 		{name: keyPersistent, byDefault: true, value: false, expect: expectPersistent, contract: "container.workspace", disables: true},
 		{name: keyCPU, byDefault: 1, value: 0.5, expect: expectCPU, contract: "container.limits"},
 		{name: keyMemory, byDefault: 5120, value: 768, expect: expectMemory, contract: "container.limits"},

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -45,7 +46,8 @@ func configSetContracts(s *Suite) {
 	}
 
 	mirror := s.Contract("config.set-mirror", Core, test("test_save_config_set_supports_critical_bridged_keys"),
-		"config set also writes the variable to .env: for the two lifecycle switches, docker_env, docker_run_as_host_user and docker_mount_cwd_to_workspace, and in later editions for every key but cwd.")
+		"config set also writes the variable to .env: for the two lifecycle switches, docker_env, docker_run_as_host_user and docker_mount_cwd_to_workspace, and in later editions for every key but cwd. "+
+			"A value with #, quotes or spaces is read back whole.")
 	for _, k := range keys() {
 		dated := mirror.From(k.from)
 		switch k.name {
@@ -61,29 +63,127 @@ func configSetContracts(s *Suite) {
 			k.followed(w)
 			w.Given("config.set", func() { Expect(w.configSet(k.name, k.value)).To(succeed("config set succeeds")) })
 
-			saved, err := godotenv.Unmarshal(read(filepath.Join(w.home, ".env")))
-			Expect(err).To(succeed("a .env that parses"))
 			name := variableOf(k.name)
-			Expect(canonical(saved[name])).To(equal(name+" in .env to mean", textOf(w.resolve(k.value))))
+			Expect(canonical(w.savedVariables()[name])).To(equal(name+" in .env to mean", textOf(w.resolve(k.value))))
 		})
 	}
 
-	s.Contract("config.set-keeps-file", Hardened, observed,
-		"config set on a config.yaml that does not parse fails, and leaves the file as it was.").
+	quoting := mirror.From("0.18.0").Needing(Needs{EntryPoint: protocol.EntryCLI})
+	quoting.Case("quoting", func(w *World) { expectReadBack(w, "a #b") })
+	quoting.Case("quoting-quotes", func(w *World) { expectReadBack(w, `a'b"c"`) })
+	quoting.From("0.19.0").Case("quoting-spaces", func(w *World) {
+		expectReadBack(w, "a b")
+
+		// People also source the file.
+		oneWord := `(?m)^(export )?` + variableOf(keySandboxDir) + `=('[^']*'|"[^"]*"|\\.|[^\s'"\\])+\s*$`
+		Expect(read(filepath.Join(w.home, ".env"))).To(Be("a value in .env that a shell takes for one word", MatchRegexp(oneWord)))
+	})
+
+	structured := s.Contract("config.set-structured", Core, test("test_config_set_list_values"),
+		"config set stores a list or map as one in config.yaml, and not as text.").From("0.20.3")
+	for _, c := range []struct {
+		name, key string
+		kind      any
+	}{{"list", keyForward, []any{}}, {"map", keyEnv, map[string]any{}}} {
+		structured.Case(c.name, func(w *World) {
+			value := keyNamed(c.key).value
+			w.Given("config.set", func() { Expect(w.configSet(c.key, value)).To(succeed("config set succeeds")) })
+
+			saved := w.savedSection()[c.key]
+
+			Expect(saved).To(Be("a "+c.name+" in config.yaml, and no text", BeAssignableToTypeOf(c.kind)))
+			Expect(textOf(saved)).To(equal(c.key+" to be", textOf(value)))
+		})
+	}
+
+	s.Contract("config.set-keeps-section", Core, test("test_non_model_mapping_is_refused"),
+		"config set terminal VALUE fails, and leaves the section.").From("0.20.0").
 		Check(func(w *World) {
-			const broken = "model: kept\nterminal:\n  docker_volumes: [unclosed\n"
-			path := w.write("config.yaml", broken)
+			path := writeOtherKeys(w, keyNamed(keyMemory))
+			before := otherKeys(path, "")
 
-			err := w.configSet(keyMemory, 768)
+			err := w.configSet("", "docker")
 
-			Expect(read(path)).To(equal("config.yaml still to hold", broken))
+			Expect(otherKeys(path, "")).To(equal("config.yaml still to hold", before))
 			Expect(err).To(beRefusal("config set fails"))
 			w.Control("config.set", func() {
-				w.write("config.yaml", strings.Replace(broken, "unclosed", "]", 1))
-				Expect(w.configSet(keyMemory, 768)).To(succeed("config set succeeds once the file is mended"))
-				Expect(read(path)).To(Be("the new value in config.yaml", ContainSubstring("768")))
+				Expect(w.configSet(keyMemory, 768)).To(succeed("config set succeeds for a key in the section"))
 			})
 		})
+
+	keepsFileContract(s)
+}
+
+func keepsFileContract(s *Suite) {
+	const sound, broken = "model: kept\nterminal:\n  timeout: 9\n  docker_volumes: []\n", "model: kept\nterminal:\n  docker_volumes: [unclosed\n"
+	controlSets := func(w *World, options ...Option) {
+		w.Control("config.set", func() {
+			path := w.write("config.yaml", sound)
+			Expect(w.configSet(keyMemory, 768, options...)).To(succeed("config set succeeds once the file is mended"))
+			Expect(read(path)).To(Be("the new value in config.yaml", ContainSubstring("768")))
+		})
+	}
+
+	keepsFile := s.Contract("config.set-keeps-file", Hardened, observed,
+		"config set or unset on a config.yaml that does not parse, or config set on one that cannot be read, fails, and leaves the file as it was.")
+	keepsFile.Check(func(w *World) {
+		path := w.write("config.yaml", broken)
+
+		err := w.configSet(keyMemory, 768)
+
+		Expect(read(path)).To(equal("config.yaml still to hold", broken))
+		Expect(err).To(beRefusal("config set fails"))
+		controlSets(w)
+	})
+	keepsFile.From("0.18.1").Case("unreadable", func(w *World) {
+		path := w.write("config.yaml", sound)
+		must(os.Chmod(path, 0o200))
+
+		err := w.configSet(keyMemory, 768, boundByModes())
+
+		_ = os.Chmod(path, 0o600) // A file that has gone fails the next line.
+		Expect(read(path)).To(equal("config.yaml still to hold", sound))
+		Expect(err).To(beRefusal("config set fails"))
+		controlSets(w, boundByModes())
+	})
+	keepsFile.From("0.20.0").Needing(Needs{Feature: protocol.FeatureConfigCommands}).Case("unset", func(w *World) {
+		path := w.write("config.yaml", broken)
+		w.write(".env", variableOf("timeout")+"=9\n")
+
+		ran := w.Agent(asSaved()).config("unset", "timeout", "")
+
+		Expect(read(path)).To(equal("config.yaml still to hold", broken))
+		Expect(ran.err).To(beRefusal("config unset fails"))
+		w.Control("config.unset", func() {
+			w.write("config.yaml", sound)
+			expectUnset(w, "timeout")
+		})
+	})
+}
+
+// expectReadBack expects the mirror alone to carry a folder's name.
+func expectReadBack(w *World, name string) {
+	folder := w.Folder(name)
+	expectUsed := func(session *Session) { Expect(session.open().Sandbox().hostFolder("/workspace")).To(beInside(folder)) }
+	w.presumes("config.env", func(w *World) { expectUsed(w.configured(Settings{keySandboxDir: folder})) })
+	w.presumes("config.dotenv", func(w *World) { expectFromDotenv(w, protocol.EntryCLI) })
+	w.Given("config.set", func() { Expect(w.configSet(keySandboxDir, folder)).To(succeed("config set succeeds")) })
+	must(os.RemoveAll(filepath.Join(w.home, "config.yaml")))
+
+	w.promised(func() { expectUsed(w.configured(Through(protocol.EntryCLI))) })
+}
+
+// savedSection returns the terminal section of config.yaml.
+func (w *World) savedSection() map[string]any {
+	var document struct{ Terminal map[string]any }
+	Expect(yaml.Unmarshal([]byte(read(filepath.Join(w.home, "config.yaml"))), &document)).To(succeed("a config.yaml that parses"))
+	return document.Terminal
+}
+
+func (w *World) savedVariables() map[string]string {
+	saved, err := godotenv.Unmarshal(read(filepath.Join(w.home, ".env")))
+	Expect(err).To(succeed("a .env that parses"))
+	return saved
 }
 
 func writeOtherKeys(w *World, k key) string {

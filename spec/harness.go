@@ -70,6 +70,9 @@ type Launch struct {
 	Env map[string]string
 	// WithoutDocker leaves podman as the only container CLI on PATH.
 	WithoutDocker bool
+	// FileModes makes the modes of files bind the process, also under root.
+	// Where they cannot, the check is not applicable.
+	FileModes bool
 }
 
 // Process is a running adapter.

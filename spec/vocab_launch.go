@@ -30,6 +30,7 @@ const (
 	keyNetwork    = "docker_network"
 	keyShm        = "docker_shm_size"
 	keyLifetime   = "lifetime_seconds"
+	keySandboxDir = "sandbox_dir"
 	keyCwd        = "cwd"
 )
 
@@ -100,6 +101,7 @@ func asSaved() Option { return optionFunc(func(l *launch) { l.asSaved = true }) 
 
 func launchedFrom(dir string) Option { return optionFunc(func(l *launch) { l.Dir = dir }) }
 func withoutDocker() Option          { return optionFunc(func(l *launch) { l.WithoutDocker = true }) }
+func boundByModes() Option           { return optionFunc(func(l *launch) { l.FileModes = true }) }
 func atHome(path string) Option      { return Variables{"HERMES_HOME": path} }
 
 func optOut() Settings    { return Settings{keyPersist: false} }
@@ -181,11 +183,13 @@ func (w *World) launch(l *launch, options []Option) *Agent {
 	return a
 }
 
-// configSet runs "config set" in a process of its own, and returns its refusal.
-func (w *World) configSet(key string, value any) error {
-	a := w.Agent(asSaved())
+// configSet runs "config set" on a key of the terminal section, or with "" on the
+// section itself, in a process of its own. It returns the refusal.
+func (w *World) configSet(key string, value any, options ...Option) error {
+	a := w.Agent(append(options, asSaved())...)
+	key = strings.TrimSuffix("terminal."+key, ".")
 	step("%s sets %s", a.name, key)
-	err := w.refusalOnly(a.call(protocol.OpConfigSet, protocol.ConfigSetParams{Key: "terminal." + key, Value: textOf(w.resolve(value))}, nil))
+	err := w.refusalOnly(a.call(protocol.OpConfigSet, protocol.ConfigSetParams{Key: key, Value: textOf(w.resolve(value))}, nil))
 	a.Exit()
 	return err
 }

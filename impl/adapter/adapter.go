@@ -81,6 +81,8 @@ func (a *agent) operations() protocol.Adapter {
 		Serve:     a.serve,
 		Settings:  listSettings,
 		Routes:    a.routes,
+
+		ConfigCommand: a.configCommand,
 	}
 }
 
@@ -95,7 +97,7 @@ func (a *agent) greet(_ context.Context, p protocol.HandshakeParams) (protocol.H
 		Edition: followed.Name,
 		Areas: []string{"label", "reuse", "cleanup", "reaper", "config", "container", "exec",
 			"dashboard", "identity", "race", "leak", "recover", "secret", "session"},
-		Features:    []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureInsecureFlag, protocol.FeatureSettings, protocol.FeatureRoutes},
+		Features:    []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureInsecureFlag, protocol.FeatureSettings, protocol.FeatureConfigCommands, protocol.FeatureRoutes},
 		EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
 		Tools:       []string{protocol.ToolTerminal, protocol.ToolFile},
 		CloseWays:   []string{protocol.WayClose},
@@ -173,13 +175,28 @@ func (a *agent) shutdown() {
 	_ = a.ifLoaded(func(m *sandbox.Manager) error { m.Shutdown(); return nil })
 }
 
-func (a *agent) configGet(_ context.Context, p protocol.ConfigGetParams) (protocol.ConfigGetResult, error) {
+func (a *agent) setting(key string) (config.Setting, error) {
 	_, cfg, err := a.loaded()
 	if err != nil {
-		return protocol.ConfigGetResult{}, err
+		return config.Setting{}, err
 	}
-	setting, err := cfg.Get(p.Key)
+	return cfg.Get(key)
+}
+
+func (a *agent) configGet(_ context.Context, p protocol.ConfigGetParams) (protocol.ConfigGetResult, error) {
+	setting, err := a.setting(p.Key)
 	return protocol.ConfigGetResult{Value: setting.Value}, err
+}
+
+func (a *agent) configCommand(ctx context.Context, p protocol.ConfigCommandParams) (protocol.ConfigCommandResult, error) {
+	switch p.Verb {
+	case "set":
+		return protocol.ConfigCommandResult{}, config.Set(ctx, config.Options{}, p.Key, p.Value)
+	case "unset":
+		return protocol.ConfigCommandResult{}, config.Unset(ctx, config.Options{}, p.Key)
+	}
+	setting, err := a.setting(p.Key)
+	return protocol.ConfigCommandResult{Output: setting.Text()}, err
 }
 
 func (a *agent) configSet(ctx context.Context, p protocol.ConfigSetParams) error {

@@ -34,7 +34,11 @@ func (h *Harness) launched() []*agent {
 
 // Launch starts an adapter and shakes hands with it.
 func (h *Harness) Launch(ctx context.Context, l spec.Launch) (spec.Process, error) {
-	a, err := h.launch(ctx, l)
+	launch := h.launch
+	if l.FileModes {
+		launch = h.launchBound
+	}
+	a, err := launch(ctx, l)
 	if err != nil {
 		h.noteError(err)
 		return nil, err

@@ -22,6 +22,9 @@ func judge(ran types.SpecReport, h *harness.Harness) Result {
 		if _, fatal := errors.AsType[adapter.Fatal](err); fatal {
 			return Result{Fatal: h.Redact(err.Error())}
 		}
+		if _, unstaged := errors.AsType[harness.Unstaged](err); unstaged {
+			return Result{Check: report.Check{Outcome: report.NotApplicable, Reason: h.Redact(err.Error()), Optional: true}}
+		}
 		if _, absent := errors.AsType[adapter.Unsupported](err); absent {
 			lacking = cmp.Or(lacking, err)
 		} else {
