@@ -17,7 +17,7 @@ func configContracts(s *Suite) {
 	defaults := s.Contract("config.defaults", Core, manual("Docker Backend"), "A key that is not set has its documented default.")
 	for _, k := range keys() {
 		for _, entry := range entryPoints() {
-			ofKey := defaults.From(k.from).Needing(Needs{EntryPoint: entry, Quota: k.needs.Quota})
+			ofKey := defaults.From(k.from).Needing(Needs{EntryPoint: entry, Quota: k.needs.Quota, Feature: k.needs.Feature})
 			// These set something, or act on the agent or the engine, to see the default.
 			if k.beside == nil && !slices.Contains([]string{keyImage, keyPersist, keyReaper, keyLifetime}, k.name) {
 				ofKey = ofKey.sharing("the defaults through " + entry)
@@ -56,8 +56,14 @@ func configContracts(s *Suite) {
 		for _, entry := range entryPoints() {
 			byEntry := bridge.about(k).Needing(Needs{EntryPoint: entry})
 			byEntry.Case(k.name+"."+entry, func(w *World) { expectBridged(w, k, entry, protocol.ToolTerminal) })
-			byEntry.Needing(Needs{Tool: protocol.ToolFile}).
-				Case(k.name+"."+entry+".file", func(w *World) { expectBridged(w, k, entry, protocol.ToolFile) })
+			if !k.terminalOnly {
+				byEntry.Needing(Needs{Tool: protocol.ToolFile}).
+					Case(k.name+"."+entry+".file", func(w *World) { expectBridged(w, k, entry, protocol.ToolFile) })
+			}
+		}
+		if !k.terminalOnly {
+			bridge.about(k).Needing(Needs{EntryPoint: protocol.EntryCLI, Tool: protocol.ToolCode}).
+				Case(k.name+".cli.code", func(w *World) { expectBridged(w, k, protocol.EntryCLI, protocol.ToolCode) })
 		}
 		bridge.about(k).through(protocol.EntryTUI, "0.17.0").
 			Case(k.name+".tui", func(w *World) { expectBridged(w, k, protocol.EntryTUI, protocol.ToolTerminal) })

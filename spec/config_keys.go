@@ -31,6 +31,8 @@ type key struct {
 	needs Needs
 	// disables says that value takes something away, which shows only beside a control.
 	disables bool
+	// terminalOnly says that no other tool shows the effect.
+	terminalOnly bool
 }
 
 const (

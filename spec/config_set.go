@@ -49,7 +49,7 @@ func configSetContracts(s *Suite) {
 		"config set also writes the variable to .env: for the two lifecycle switches, docker_env, docker_run_as_host_user and docker_mount_cwd_to_workspace, and in later editions for every key but cwd. "+
 			"A value with #, quotes or spaces is read back whole.")
 	for _, k := range keys() {
-		dated := mirror.From(k.from)
+		dated := mirror.From(k.from).Needing(Needs{Feature: k.needs.Feature})
 		switch k.name {
 		case keyCwd:
 			continue

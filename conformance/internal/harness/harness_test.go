@@ -60,6 +60,25 @@ var _ = Describe("a harness", func() {
 		Expect(os.ReadDir(path)).To(ConsistOf(HaveField("Name()", "bash")))
 	})
 
+	It("binds an adapter by file modes, or says why it cannot", func(ctx SpecContext) {
+		closed := filepath.Join(GinkgoT().TempDir(), "closed")
+		Expect(os.WriteFile(closed, nil, 0)).To(Succeed())
+		const greet = `read -r _; echo '{"id": 1, "result": {"protocol": 1, "name": "n", "version": "v"}}'`
+		launch := func(script string, bound bool) error {
+			h.config.Command = []string{"/bin/sh", "-c", script + greet, closed}
+			_, err := h.Launch(ctx, spec.Launch{FileModes: bound})
+			return err
+		}
+		h.config.TimeoutScale = 1
+
+		Expect(launch(`true <"$0" && exit; `, true)).To(Succeed())
+
+		if _, err := os.ReadFile(closed); err == nil {
+			Expect(launch(`true <"$0" || exit; `, false)).To(Succeed())
+			Expect(launch(`true <"$0" || exit; `, true)).To(BeAssignableToTypeOf(Unstaged("")))
+		}
+	})
+
 	It("plants and changes containers behind the journal", func(ctx SpecContext) {
 		id, err := h.Plant(ctx, spec.Plant{Name: "planted", Labels: map[string]string{"a": "b"}})
 		Expect(err).NotTo(HaveOccurred())

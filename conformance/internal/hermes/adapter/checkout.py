@@ -10,7 +10,7 @@ from typing import Any, Dict
 
 Json = Dict[str, Any]
 TERMINAL = "tools.terminal_tool"
-OWN_PACKAGES = {"agent", "cli", "gateway", "hermes_cli", "hermes_state", "run_agent", "tools"}
+OWN_PACKAGES = {"agent", "cli", "gateway", "hermes_cli", "hermes_state", "run_agent", "tools", "tui_gateway"}
 
 
 class Unsupported(Exception):

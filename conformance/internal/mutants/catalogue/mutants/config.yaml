@@ -134,9 +134,9 @@
 - name: only-<entry>-lacks-key
   bug: The <entry> alone does not carry docker_env over from config.yaml.
   historic: true
-  each: [{entry: cli, gateway: false}, {entry: gateway, gateway: true}]
+  each: [{entry: cli, gateway: false, other: gateway}, {entry: gateway, gateway: true, other: cli}]
   caught-by: [config.bridge.docker_env.<entry>*]
-  spares: [config.bridge.docker_env.*]
+  spares: [config.bridge.docker_env.<other>*]
   edits:
     - in: adapter.load
       old: a.cfg = cfg
@@ -146,15 +146,16 @@
         }
         a.cfg = cfg
 
-- name: file-tool-lacks-key
-  bug: When the file tool opens the sandbox, docker_orphan_reaper has its default.
+- name: <tool>-tool-lacks-key
+  bug: When the <tool> tool opens the sandbox, docker_orphan_reaper has its default.
   historic: true
-  caught-by: [config.bridge.docker_orphan_reaper.*.file]
+  each: [{tool: file}, {tool: code}]
+  caught-by: [config.bridge.docker_orphan_reaper.*.<tool>]
   spares: [config.bridge.docker_orphan_reaper.*]
   edits:
     - in: adapter.open
       new: |
-        if manager, cfg, err := a.loaded(); err == nil && p.Tool == protocol.ToolFile {
+        if manager, cfg, err := a.loaded(); err == nil && p.Tool == "<tool>" {
           cfg.OrphanReaper = true
           manager.Reconfigure(cfg)
         }
@@ -224,14 +225,14 @@
 
 - name: dotenv-beats-yaml
   bug: A value in .env beats the one in config.yaml.
-  caught-by: [config.yaml-wins.cli, config.yaml-wins.gateway]
+  caught-by: [config.yaml-wins.cli, config.yaml-wins.gateway, config.yaml-wins.tui]
   edits:
     - {in: config.take, new: slices.Reverse(candidates)}
 
 - name: turn-reloads-dotenv
   bug: The gateway's per-turn reload copies .env over the settings.
   historic: true
-  caught-by: [config.yaml-wins.gateway-turn]
+  caught-by: [config.yaml-wins.*-turn]
   spares: [config.yaml-wins]
   edits:
     - in: adapter.turn
@@ -268,13 +269,13 @@
     - {in: config.Load, old: followed.YAMLWins, new: false && followed.YAMLWins}
 
 - name: set-overwrites-unreadable
-  bug: config set takes a config.yaml that does not parse for an empty one.
+  bug: config set takes a config.yaml that it cannot read or parse for an empty one.
   historic: true
   caught-by: [config.set-keeps-file]
   edits:
     - in: config.readYAML
       new: |
-        if text, _ := os.ReadFile(path); yaml.Unmarshal(text, new(any)) != nil {
+        if text, err := os.ReadFile(path); err != nil || yaml.Unmarshal(text, new(any)) != nil {
           return parseConfig(textFile{path: path})
         }
 
@@ -298,9 +299,27 @@
 - name: dotenv-splits-values
   bug: A known NAME= inside a value of .env begins a new assignment.
   historic: true
-  caught-by: [config.dotenv-syntax.name-in-value]
+  caught-by: [config.dotenv-syntax.name-in-value, config.dotenv-syntax.opaque]
   edits:
-    - {in: config.parseStatement, new: 'if at := strings.Index(text, "OPENAI_API_KEY="); at > 0 { text = text[:at] }'}
+    - {in: config.parseStatement, new: 'if at := strings.LastIndex(text, "OPEN"); at > 0 { text = text[:at] }'}
+
+- name: dotenv-repaired
+  bug: Reading .env rewrites it, with a new line for a known NAME= inside a value.
+  historic: true
+  caught-by: [config.dotenv-syntax.opaque-kept]
+  edits:
+    - in: config.readDotenv
+      new: |
+        if text, err := os.ReadFile(path); err == nil {
+          _ = os.WriteFile(path, []byte(strings.ReplaceAll(string(text), "OPEN", "\nOPEN")), private)
+        }
+
+- name: dotenv-sets-nothing
+  bug: A setting in .env is not read.
+  caught-by: [config.dotenv.*]
+  holds-up: [config.set-mirror.quoting]
+  edits:
+    - {in: config.dotenvFile.find, new: 'return candidate{}'}
 
 - name: reference-prefers-exported
   bug: A reference in .env takes an exported value before the file's own.
@@ -325,9 +344,17 @@
 
 - name: references-stay
   bug: No reference in config.yaml is expanded.
-  caught-by: [config.references.plain, config.references.env]
+  caught-by: [config.references.plain, config.references.env, config.references.several, config.references.gateway]
+  holds-up: [config.references.unset, config.references.bare]
   edits:
     - {in: config.substitute, new: 'return raw, nil'}
+
+- name: references-as-in-a-shell
+  bug: A bare $NAME is expanded, and a name that is not set is empty.
+  caught-by: [config.references.unset, config.references.bare]
+  spares: [config.references.several]
+  edits:
+    - {in: config.expander.expand, new: return os.ExpandEnv(s)}
 
 - name: reference-takes-any-prefix
   bug: Any prefix of a reference is taken for env.
@@ -348,3 +375,16 @@
   caught-by: [config.unknown-key]
   edits:
     - {in: config.isAboutSandbox, new: return false}
+
+- name: placeholder-means-home
+  bug: A cwd of ., auto or cwd means the host's HOME.
+  historic: true
+  caught-by: [config.gateway-cwd.dot, config.gateway-cwd.auto, config.gateway-cwd.cwd, config.gateway-cwd.home-unmounted]
+  edits:
+    - in: config.take
+      new: |
+        for i, found := range candidates {
+          if k.name == "cwd" && found.raw != nil && k.isUnset(found.raw) {
+            candidates[i].raw = os.Getenv("HOME")
+          }
+        }
