@@ -73,6 +73,7 @@ func gateContracts(s *Suite) {
 		})
 	}
 
+	malformedBearer, malformedCookie := bearer("wrong"), Headers{"Cookie": accessCookie + "=wrong"}
 	gated := s.Contract("dashboard.gated", Core, test("test_dashboard_auth_gate"),
 		"/api/sessions is 401 with no credential or a wrong one, and 200 with the right one.")
 	for _, g := range gates() {
@@ -80,9 +81,14 @@ func gateContracts(s *Suite) {
 			d := w.Behind(g)
 			Expect(d.Get(sessionsPath)).To(HaveStatus(http.StatusUnauthorized))
 			right := d.Credential()
-			wrong := []Headers{{}, {"Authorization": "Bearer wrong"}, {"Cookie": accessCookie + "=wrong"}}
+			wrong := []Headers{{}}
 			if header, token := d.served.TokenHeader, d.served.Token; g == TokenGate {
-				wrong = append(wrong, Headers{header: token + "x"}, Headers{header: token[:len(token)/2]})
+				wrong = append(wrong, malformedBearer, malformedCookie, Headers{header: token + "x"}, Headers{header: token[:len(token)/2]})
+			} else {
+				wrong = append(wrong, d.deadCookie(), bearer(d.idToken("expired")))
+				// The status for these has cases of its own, so that a wrong one there hides no open gate.
+				d.expectLocked(malformedBearer)
+				d.expectLocked(malformedCookie)
 			}
 
 			for _, credential := range wrong {
@@ -91,6 +97,8 @@ func gateContracts(s *Suite) {
 			d.expectUnlocked(right)
 		})
 	}
+	gated.Case("malformed-cookie", func(w *World) { expectUnauthorized(w.Behind(OAuthGate), malformedCookie) })
+	gated.Case("malformed-bearer", func(w *World) { expectUnauthorized(w.Behind(OAuthGate), malformedBearer) })
 
 	s.Contract("dashboard.identity-probe", Core, observed,
 		"Under the token gate /api/auth/me is 401 by design, and the token stays valid afterwards.").
@@ -101,6 +109,11 @@ func gateContracts(s *Suite) {
 			Expect(d.Get("/api/auth/me", d.Credential())).To(HaveStatus(http.StatusUnauthorized))
 			d.expectUnlocked(d.Credential())
 		})
+}
+
+func expectUnauthorized(d *Dashboard, credential Headers) {
+	Expect(d.Get(sessionsPath, credential)).To(HaveStatus(http.StatusUnauthorized))
+	d.controlUnlocks()
 }
 
 // expectPublic expects a path to need no credential. An answer that is neither

@@ -25,14 +25,14 @@ func hardenedLoginContracts(s *Suite) {
 	safety.Case("cookies", func(w *World) { expectSafeCookies(w.Behind(OAuthGate), "httponly") })
 	safety.Case("cookies-over-https", func(w *World) {
 		d := w.Behind(OAuthGate)
-		d.proxy = Headers{"X-Forwarded-Proto": "https"}
+		d.proxy = Headers{protoHeader: "https"}
 
 		expectSafeCookies(d, "httponly", "secure")
 	})
 	safety.Case("outage", func(w *World) {
 		a := w.Behind(OAuthGate).beginLogin("")
 
-		a.d.setDown(true)
+		a.d.issuer.setDown(true)
 
 		Expect(a.finish(a.began.cookies())).To(HaveStatus(http.StatusServiceUnavailable))
 		w.Control("dashboard.login", func() { w.afresh(func(w *World) { w.Behind(OAuthGate).login("") }) })
@@ -79,7 +79,7 @@ func expectNoSession(a loginAttempt, cookies jar) {
 
 func expectLandsHome(d *Dashboard, next string) {
 	landOn := func(path string) OmegaMatcher {
-		return Be("a redirect to "+path, BeElementOf(path, "http://"+d.host+path))
+		return Be("a redirect to "+path, BeElementOf(path, "http://"+d.host+path, "https://"+d.host+path))
 	}
 
 	Expect(d.login(next).location()).To(landOn("/"))

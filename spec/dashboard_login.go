@@ -2,23 +2,26 @@ package spec
 
 import (
 	"net/http"
-	"net/url"
 
 	. "github.com/onsi/gomega"
 )
 
 // loginContracts say how a caller gets in under OAuth.
 func loginContracts(s *Suite) {
-	deadCookie := Headers{"Cookie": accessCookie + "=dead"}
-
 	envelope := s.Contract("dashboard.envelope", Core, test("test_dashboard_auth_401_reauth"),
 		"Under OAuth a 401 below /api/ is JSON with a login_url, and an error: unauthenticated for no cookie, or session_expired for a dead one.")
-	envelope.Case("no-cookie", func(w *World) { expectEnvelope(w, nil, "unauthenticated") })
-	envelope.Case("dead-cookie", func(w *World) { expectEnvelope(w, deadCookie, "session_expired") })
+	envelope.Case("no-cookie", func(w *World) { expectEnvelope(w.Behind(OAuthGate), nil, "unauthenticated") })
+	envelope.Case("dead-cookie", func(w *World) {
+		d := w.Behind(OAuthGate)
+		expectEnvelope(d, d.deadCookie(), "session_expired")
+	})
 
 	s.Contract("dashboard.clears-dead-cookie", Core, test("test_dashboard_auth_401_reauth"),
 		"Under OAuth the refusal of a dead session cookie clears it.").
-		Check(func(w *World) { Expect(w.Behind(OAuthGate).refusal(deadCookie)).To(clearCookie(accessCookie)) })
+		Check(func(w *World) {
+			d := w.Behind(OAuthGate)
+			Expect(d.refusal(d.deadCookie())).To(clearCookie(accessCookie))
+		})
 
 	s.Contract("dashboard.page-redirect", Core, manual("OAuth flow"), "Under OAuth an anonymous request for a page is sent to /login.").
 		Until("0.18.0", "dashboard.auto-login").
@@ -62,7 +65,9 @@ func loginContracts(s *Suite) {
 	bootstrap.Case("login", func(w *World) { expectServed(w.Behind(OAuthGate), "/login", HaveStatus(http.StatusOK)) })
 	bootstrap.Case("auth-login", func(w *World) {
 		d := w.Behind(OAuthGate)
-		expectServed(d, "/auth/login?provider="+url.QueryEscape(d.served.Provider), beReply("no error", func(r Reply) bool { return r.Status < 400 }))
+
+		Expect(d.askToLogIn("")).To(And(bePublic(), beReply("no error", func(r Reply) bool { return r.Status < 400 })))
+		d.controlGated("/")
 	})
 	bootstrap.Case("auth-callback", func(w *World) {
 		expectServed(w.Behind(OAuthGate), "/auth/callback",
@@ -90,7 +95,7 @@ func loginContracts(s *Suite) {
 		})
 
 	login := s.Contract("dashboard.login", Core, manual("OAuth flow"),
-		"The login round trip sets the session cookies and unlocks the API. An unknown provider is 404. Logout clears the cookies.")
+		"The login round trip sets the session cookies and unlocks the API. An unknown provider is 404. Logout clears the cookies, and leads to /login.")
 	login.Case("round-trip", func(w *World) {
 		d := w.Behind(OAuthGate)
 
@@ -115,10 +120,15 @@ func loginContracts(s *Suite) {
 
 		Expect(r).To(And(clearCookie(accessCookie), clearCookie(refreshCookie)))
 	})
+	login.Case("after-logout", func(w *World) {
+		d := w.Behind(OAuthGate)
+
+		Expect(d.send(http.MethodPost, "/auth/logout", d.Credential())).To(redirectTo("/login"))
+	})
 }
 
-func expectEnvelope(w *World, credential Headers, code string) {
-	fields := w.Behind(OAuthGate).refusal(credential).object()
+func expectEnvelope(d *Dashboard, credential Headers, code string) {
+	fields := d.refusal(credential).object()
 
 	Expect(textOf(fields["error"])).To(equal("the error", code))
 	Expect(textOf(fields["login_url"])).To(Be("a login_url", ContainSubstring("/login")))

@@ -44,7 +44,7 @@ func followLogin(d *Dashboard) Reply {
 	r := d.beginLogin("").began
 	cookies := r.cookies()
 	for hops := 0; hops < 5 && r.Status/100 == 3 && cookies[accessCookie].value == ""; hops++ {
-		if strings.HasPrefix(r.location(), d.issuer) {
+		if strings.HasPrefix(r.location(), d.issuer.Issuer) {
 			r = d.approve(r).finish(cookies)
 		} else {
 			r = d.Get(r.redirect().RequestURI(), cookies.header())
@@ -56,7 +56,5 @@ func followLogin(d *Dashboard) Reply {
 
 // expiredLogin returns the cookies that are left when a browser has dropped the access cookie.
 func expiredLogin(d *Dashboard) Headers {
-	cookies := d.login("").cookies()
-	delete(cookies, accessCookie)
-	return cookies.header()
+	return d.login("").cookies().without(accessCookie).header()
 }

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -55,6 +56,20 @@ func (r Reply) allCookies() jar {
 }
 
 func (j jar) names() []string { return slices.Sorted(maps.Keys(j)) }
+
+// without returns the cookies that are left when a browser has dropped some.
+func (j jar) without(names ...string) jar {
+	left := maps.Clone(j)
+	maps.DeleteFunc(left, func(name string, _ cookie) bool { return slices.Contains(names, name) })
+	return left
+}
+
+// with returns the cookies with another value for one, under the name that the server gave it.
+func (j jar) with(name, value string) jar {
+	changed := maps.Clone(j)
+	changed[name] = cookie{name: cmp.Or(j[name].name, name), value: value}
+	return changed
+}
 
 func (j jar) header() Headers {
 	var pairs []string

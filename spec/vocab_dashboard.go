@@ -22,6 +22,7 @@ const (
 	accessCookie     = "hermes_session_at"
 	refreshCookie    = "hermes_session_rt"
 	prefixHeader     = "X-Forwarded-Prefix"
+	protoHeader      = "X-Forwarded-Proto"
 )
 
 // Gate is a way to guard the dashboard.
@@ -52,9 +53,8 @@ type Dashboard struct {
 	// address is the listener, and host the value of the Host header.
 	address, host string
 	// marker is in the gated data, and nowhere else.
-	marker  string
-	issuer  string
-	setDown func(bool)
+	marker string
+	issuer issuer
 	// quirk is how the issuer treats the next logins: see package idp.
 	quirk string
 	// proxy holds the headers that a proxy in front would add.
@@ -66,6 +66,8 @@ type serving struct {
 	host                   string
 	provider, insecureFlag bool
 	variables              Variables
+	// issuer is that of the provider, if the check has started it already.
+	issuer *issuer
 }
 
 // Behind starts a dashboard on a host that engages the gate, with an identity provider for OAuth.
@@ -85,9 +87,10 @@ func (w *World) tryServe(how serving, options ...Option) (*Dashboard, error) {
 	d := &Dashboard{w: w, marker: "marker-" + randomWord()}
 	params := protocol.ServeParams{Host: how.host, Marker: d.marker, Insecure: how.insecureFlag}
 	if how.provider {
-		provider, setDown, err := w.harness.IdentityProvider()
-		must(err)
-		params.Provider, d.issuer, d.setDown = &provider, provider.Issuer, setDown
+		if how.issuer == nil {
+			how.issuer = new(w.startIssuer())
+		}
+		params.Provider, d.issuer = &how.issuer.Provider, *how.issuer
 	}
 	a := w.Agent(append(slices.Clip(options), how.variables)...)
 	step("%s serves %s", a.name, how.host)
@@ -115,14 +118,25 @@ func (d *Dashboard) send(method, target string, extra ...Headers) Reply {
 	return r
 }
 
+// post sends a JSON object.
+func (d *Dashboard) post(target string, object map[string]string, extra ...Headers) Reply {
+	r, err := d.deliver(http.MethodPost, target, textOf(object), append(slices.Clip(extra), Headers{"Content-Type": "application/json"}))
+	d.w.expectDone(err, "an answer to POST "+target)
+	return r
+}
+
 func (d *Dashboard) trySend(method, target string, extra ...Headers) (Reply, error) {
+	return d.deliver(method, target, "", extra)
+}
+
+func (d *Dashboard) deliver(method, target, content string, extra []Headers) (Reply, error) {
 	path, _, _ := strings.Cut(target, "?")
 	step("%s %s", method, path)
 	all := Headers{"Host": d.host}
 	for _, h := range append([]Headers{d.proxy}, extra...) {
 		maps.Copy(all, h)
 	}
-	return d.w.roundTrip(d.address, method, target, all)
+	return d.w.roundTrip(d.address, method, target, all, content)
 }
 
 func (d *Dashboard) token() Headers { return Headers{d.served.TokenHeader: d.served.Token} }
@@ -143,6 +157,13 @@ func (d *Dashboard) expectUnlocked(credential Headers) {
 	r := d.Get(sessionsPath, credential)
 	Expect(r).To(HaveStatus(http.StatusOK))
 	Expect(r.Body).To(Be("a list with the session "+d.marker, ContainSubstring(d.marker)))
+}
+
+// expectLocked expects no gated data in return for a credential, whatever the status.
+func (d *Dashboard) expectLocked(credential Headers) {
+	Expect(d.Get(sessionsPath, credential)).To(beReply("a refusal, and no gated data", func(r Reply) bool {
+		return r.Status/100 != 2 && !strings.Contains(r.Body, d.marker)
+	}))
 }
 
 // controlUnlocks is the control for a refusal: the right credential gets the data.
@@ -201,12 +222,26 @@ type loginAttempt struct {
 	callback *url.URL
 }
 
-func (d *Dashboard) beginLogin(next string) loginAttempt {
+func (d *Dashboard) beginLogin(next string) loginAttempt { return d.approve(d.askToLogIn(next)) }
+
+// askToLogIn returns the answer of /auth/login. Only dashboard.plain-http demands
+// a login without TLS, so where that is refused the client goes on as if behind a
+// proxy that adds it.
+func (d *Dashboard) askToLogIn(next string) Reply {
 	query := url.Values{"provider": {d.served.Provider}}
 	if next != "" {
 		query.Set("next", next)
 	}
-	return d.approve(d.Get("/auth/login?" + query.Encode()))
+	r := d.Get("/auth/login?" + query.Encode())
+	if r.Status < http.StatusBadRequest || d.proxy[protoHeader] != "" {
+		return r
+	}
+	withTLS := Headers{protoHeader: "https"}
+	maps.Copy(withTLS, d.proxy)
+	if again := d.Get("/auth/login?"+query.Encode(), withTLS); again.Status < http.StatusBadRequest {
+		d.proxy, r = withTLS, again
+	}
+	return r
 }
 
 // approve follows a redirect to the provider.
@@ -214,13 +249,11 @@ func (d *Dashboard) approve(began Reply) loginAttempt {
 	a := loginAttempt{d: d, began: began}
 	d.w.relying("dashboard.login", func() {
 		authorize := a.began.redirect()
-		Expect(authorize.Scheme + "://" + authorize.Host).To(equal("a redirect to the issuer", d.issuer))
+		Expect(authorize.Scheme + "://" + authorize.Host).To(equal("a redirect to the issuer", d.issuer.Issuer))
 		if d.quirk != "" {
 			authorize.RawQuery += "&quirk=" + d.quirk
 		}
-		approved, err := d.w.roundTrip(authorize.Host, http.MethodGet, authorize.RequestURI(), Headers{"Host": authorize.Host})
-		must(err)
-		a.callback = approved.redirect()
+		a.callback = d.w.askIssuer(d.issuer, http.MethodGet, authorize.RequestURI()).redirect()
 	})
 	return a
 }

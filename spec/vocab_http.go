@@ -70,7 +70,7 @@ func (r Reply) object() map[string]any {
 
 // roundTrip writes the request itself, because net/http would mend or refuse
 // the odd ones.
-func (w *World) roundTrip(address, method, target string, h Headers) (Reply, error) {
+func (w *World) roundTrip(address, method, target string, h Headers, content string) (Reply, error) {
 	conn, err := new(net.Dialer).DialContext(w.ctx, "tcp", address)
 	if err != nil {
 		return Reply{}, err
@@ -78,14 +78,17 @@ func (w *World) roundTrip(address, method, target string, h Headers) (Reply, err
 	defer conn.Close()
 	must(conn.SetDeadline(time.Now().Add(w.scaled(replyWait))))
 
-	request := fmt.Sprintf("%s %s HTTP/1.1\r\nConnection: close\r\n", method, target)
+	request := fmt.Sprintf("%s %s HTTP/1.1\r\n", method, target)
+	if h["Connection"] == "" {
+		request += "Connection: close\r\n"
+	}
 	if method != http.MethodGet {
-		request += "Content-Length: 0\r\n"
+		request += fmt.Sprintf("Content-Length: %d\r\n", len(content))
 	}
 	for _, name := range slices.Sorted(maps.Keys(h)) {
 		request += name + ": " + h[name] + "\r\n"
 	}
-	if _, err := io.WriteString(conn, request+"\r\n"); err != nil {
+	if _, err := io.WriteString(conn, request+"\r\n"+content); err != nil {
 		return Reply{}, err
 	}
 	response, err := http.ReadResponse(bufio.NewReader(conn), &http.Request{Method: method})
@@ -96,6 +99,14 @@ func (w *World) roundTrip(address, method, target string, h Headers) (Reply, err
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxBody))
 	path, _, _ := strings.Cut(target, "?")
 	return Reply{response.StatusCode, response.Header, string(body), method + " " + path}, err
+}
+
+// field returns a member of the body's JSON object as text, or "" if there is none.
+func (r Reply) field(name string) string {
+	if value := r.object()[name]; value != nil {
+		return textOf(value)
+	}
+	return ""
 }
 
 func beReply(expected string, holds func(Reply) bool) OmegaMatcher {
@@ -122,6 +133,14 @@ func redirectTo(path string) OmegaMatcher {
 
 func setCookie(name string) OmegaMatcher {
 	return beReply("an answer that sets the cookie "+name, func(r Reply) bool { return r.cookies()[name].value != "" })
+}
+
+func setNoCookie() OmegaMatcher {
+	return beReply("an answer that sets no cookie", func(r Reply) bool { return len(r.cookies()) == 0 })
+}
+
+func beRefused() OmegaMatcher {
+	return beReply("an error status", func(r Reply) bool { return r.Status >= http.StatusBadRequest })
 }
 
 func clearCookie(name string) OmegaMatcher {

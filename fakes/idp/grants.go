@@ -1,6 +1,8 @@
 package idp
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
@@ -20,10 +22,12 @@ const lifetime = time.Hour
 const noRenewal = "no-renewal:"
 
 // authorization is what a code stands for.
-type authorization struct{ redirectURI, challenge, nonce, quirk string }
+type authorization struct{ client, redirectURI, challenge, nonce, quirk string }
 
 // grant is one login. Revoking any of its tokens ends them all.
 type grant struct {
+	// audience begins with the client.
+	audience     []string
 	nonce, quirk string
 	revoked      bool
 }
@@ -34,7 +38,7 @@ func (p *Provider) authorize(w http.ResponseWriter, r *http.Request) {
 	q := r.URL.Query()
 	back, err := url.Parse(q.Get("redirect_uri"))
 	switch {
-	case q.Get("client_id") != p.ClientID():
+	case q.Get("client_id") != p.ClientID() && q.Get("client_id") != p.PublicClientID():
 		refuse(w, http.StatusBadRequest, "unauthorized_client", "unknown client_id")
 	case err != nil || back.Host == "":
 		refuse(w, http.StatusBadRequest, "invalid_request", "redirect_uri is not an absolute URL")
@@ -50,7 +54,7 @@ func (p *Provider) authorize(w http.ResponseWriter, r *http.Request) {
 		} else {
 			result.Set("code", rand.Text())
 			p.mu.Lock()
-			p.codes[result.Get("code")] = authorization{q.Get("redirect_uri"), q.Get("code_challenge"), q.Get("nonce"), q.Get("quirk")}
+			p.codes[result.Get("code")] = authorization{q.Get("client_id"), q.Get("redirect_uri"), q.Get("code_challenge"), q.Get("nonce"), q.Get("quirk")}
 			p.mu.Unlock()
 		}
 		if q.Has("state") {
@@ -61,22 +65,22 @@ func (p *Provider) authorize(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// asClient admits the one client, by basic authentication or by form fields.
-func (p *Provider) asClient(next http.HandlerFunc) http.HandlerFunc {
+// asClient admits either client, by basic authentication or by form fields.
+func (p *Provider) asClient(next func(w http.ResponseWriter, r *http.Request, client string)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		id, secret, basic := r.BasicAuth()
 		if !basic {
 			id, secret = r.PostFormValue("client_id"), r.PostFormValue("client_secret")
 		}
-		if id != p.ClientID() || secret != p.secret {
+		if want, known := map[string]string{p.ClientID(): p.secret, p.PublicClientID(): ""}[id]; !known || secret != want {
 			refuse(w, http.StatusUnauthorized, "invalid_client", "wrong client id or secret")
 			return
 		}
-		next(w, r)
+		next(w, r, id)
 	}
 }
 
-func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
+func (p *Provider) token(w http.ResponseWriter, r *http.Request, client string) {
 	var (
 		g   *grant
 		err error
@@ -93,6 +97,9 @@ func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
 	default:
 		refuse(w, http.StatusBadRequest, "unsupported_grant_type", "grant_type must be authorization_code or refresh_token")
 		return
+	}
+	if err == nil && g.audience[0] != client {
+		err = errors.New("the grant is another client's")
 	}
 	if err != nil {
 		refuse(w, http.StatusBadRequest, "invalid_grant", err.Error())
@@ -115,7 +122,7 @@ func (p *Provider) redeemCode(form url.Values) (*grant, error) {
 	case base64.RawURLEncoding.EncodeToString(digest[:]) != a.challenge:
 		return nil, errors.New("code_verifier does not match the challenge")
 	}
-	return &grant{nonce: a.nonce, quirk: a.quirk}, nil
+	return &grant{audience: []string{a.client}, nonce: a.nonce, quirk: a.quirk}, nil
 }
 
 func (p *Provider) redeemRefresh(token string) (*grant, error) {
@@ -149,21 +156,38 @@ func (p *Provider) issue(w http.ResponseWriter, g *grant) {
 }
 
 func (p *Provider) idToken(g *grant) (string, error) {
-	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: p.key}, nil)
-	if err != nil {
-		return "", err
-	}
-	now := time.Now()
+	now, key := time.Now(), p.key
 	claims := p.userClaims()
-	claims["iss"], claims["aud"] = p.issuer, p.ClientID()
+	claims["iss"], claims["aud"] = p.issuer, jwt.Audience(g.audience)
 	claims["iat"], claims["exp"] = now.Unix(), now.Add(lifetime).Unix()
 	if g.nonce != "" {
 		claims["nonce"] = g.nonce
 	}
-	if g.quirk == "verified-in-userinfo" {
+	switch g.quirk {
+	case "verified-in-userinfo":
 		delete(claims, "email_verified")
+	case "wrong-issuer":
+		claims["iss"] = otherIssuer
+	case "wrong-audience":
+		claims["aud"] = "another-client"
+	case "expired":
+		claims["iat"], claims["exp"] = now.Add(-2*lifetime).Unix(), now.Add(-lifetime).Unix()
+	case "wrong-key":
+		var err error
+		if key.Key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
+			return "", err
+		}
 	}
-	return jwt.Signed(signer).Claims(claims).Serialize()
+	signer, err := jose.NewSigner(jose.SigningKey{Algorithm: jose.ES256, Key: key}, nil)
+	if err != nil {
+		return "", err
+	}
+	token, err := jwt.Signed(signer).Claims(claims).Serialize()
+	if err == nil && g.quirk == "unsigned" {
+		header := base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none","kid":"` + key.KeyID + `"}`))
+		token = header + "." + strings.Split(token, ".")[1] + "."
+	}
+	return token, err
 }
 
 func (p *Provider) userClaims() map[string]any {
@@ -190,7 +214,7 @@ func (p *Provider) userinfo(w http.ResponseWriter, r *http.Request) {
 }
 
 // revoke succeeds for an unknown token too, as RFC 7009 asks.
-func (p *Provider) revoke(w http.ResponseWriter, r *http.Request) {
+func (p *Provider) revoke(w http.ResponseWriter, r *http.Request, _ string) {
 	token := r.PostFormValue("token")
 	p.mu.Lock()
 	for _, g := range []*grant{p.access[token], p.refresh[token]} {

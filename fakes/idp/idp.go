@@ -1,5 +1,6 @@
 // Package idp is an OpenID Connect issuer for tests. It listens on loopback,
-// knows one client and one user, and approves that user without a prompt.
+// knows a confidential client, a public one and one user, and approves that user
+// without a prompt.
 //
 // It is strict about what a client must get right: the client secret, S256
 // PKCE, the redirect URI, and the single use of codes and refresh tokens.
@@ -10,6 +11,17 @@
 //	verified-in-userinfo  The ID token lacks email_verified, as at Okta.
 //	no-offline-access     That scope is refused, as at Authelia.
 //	no-renewal:CODE       A renewal gets 400 and CODE, such as Dex's invalid_request.
+//
+// These spoil the login's ID tokens: wrong-issuer, wrong-audience, wrong-key,
+// unsigned and expired.
+//
+// A test that has only the issuer's URL steers it by these:
+//
+//	GET  /test/id-token?quirk=Q    An ID token for both clients, with no login.
+//	GET  /test/user-agents?path=P  The User-Agent of each request for P so far, as JSON.
+//	POST /test/discovery?quirk=Q   From now on the discovery document is "moved" behind a
+//	                               redirect, names the "wrong-issuer", or has an
+//	                               authorization endpoint that is "plain-http" off loopback.
 package idp
 
 import (
@@ -20,6 +32,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -41,7 +54,15 @@ type Provider struct {
 	codes   map[string]authorization
 	access  map[string]*grant
 	refresh map[string]*grant
+
+	visits         []visit
+	discoveryQuirk string
 }
+
+const discoveryPath = "/.well-known/openid-configuration"
+
+// otherIssuer is in a domain that never resolves.
+const otherIssuer = "http://issuer.invalid"
 
 // Start serves a new issuer, with a key and a client secret of its own, on a
 // free port of 127.0.0.1.
@@ -71,11 +92,14 @@ func Start() (*Provider, error) {
 // Issuer is the issuer's URL, under which its discovery document is found.
 func (p *Provider) Issuer() string { return p.issuer }
 
-// ClientID names the one client.
+// ClientID names the confidential client.
 func (p *Provider) ClientID() string { return "hermes-dashboard" }
 
 // ClientSecret is that client's secret.
 func (p *Provider) ClientSecret() string { return p.secret }
+
+// PublicClientID names the client that has no secret.
+func (p *Provider) PublicClientID() string { return "hermes-dashboard-public" }
 
 // User is the email address of the one user.
 func (p *Provider) User() string { return "user@example.test" }
@@ -95,24 +119,29 @@ func (p *Provider) Close() { _ = p.server.Close() }
 
 func (p *Provider) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /.well-known/openid-configuration", p.discovery)
+	mux.HandleFunc("GET "+discoveryPath, p.discovery)
+	mux.HandleFunc("GET /moved"+discoveryPath, p.discovery)
 	mux.HandleFunc("GET /jwks", p.jwks)
 	mux.HandleFunc("GET /authorize", p.authorize)
 	mux.HandleFunc("POST /token", p.asClient(p.token))
 	mux.HandleFunc("POST /revoke", p.asClient(p.revoke))
 	mux.HandleFunc("GET /userinfo", p.userinfo)
 	mux.HandleFunc("POST /userinfo", p.userinfo)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if p.down.Load() {
+	controls := p.controls()
+	return p.noting(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case strings.HasPrefix(r.URL.Path, "/test/"):
+			controls.ServeHTTP(w, r)
+		case p.down.Load():
 			refuse(w, http.StatusServiceUnavailable, "temporarily_unavailable", "the issuer is down")
-			return
+		default:
+			mux.ServeHTTP(w, r)
 		}
-		mux.ServeHTTP(w, r)
 	})
 }
 
-func (p *Provider) discovery(w http.ResponseWriter, _ *http.Request) {
-	answer(w, http.StatusOK, map[string]any{
+func (p *Provider) discovery(w http.ResponseWriter, r *http.Request) {
+	document := map[string]any{
 		"issuer":                                p.issuer,
 		"authorization_endpoint":                p.issuer + "/authorize",
 		"token_endpoint":                        p.issuer + "/token",
@@ -125,8 +154,21 @@ func (p *Provider) discovery(w http.ResponseWriter, _ *http.Request) {
 		"subject_types_supported":               []string{"public"},
 		"code_challenge_methods_supported":      []string{"S256"},
 		"id_token_signing_alg_values_supported": []string{p.key.Algorithm},
-		"token_endpoint_auth_methods_supported": []string{"client_secret_basic", "client_secret_post"},
-	})
+		"token_endpoint_auth_methods_supported": []string{"client_secret_basic", "client_secret_post", "none"},
+	}
+	p.mu.Lock()
+	quirk := p.discoveryQuirk
+	p.mu.Unlock()
+	switch {
+	case quirk == "moved" && r.URL.Path == discoveryPath:
+		http.Redirect(w, r, "/moved"+discoveryPath, http.StatusFound)
+		return
+	case quirk == "wrong-issuer":
+		document["issuer"] = otherIssuer
+	case quirk == "plain-http":
+		document["authorization_endpoint"] = otherIssuer + "/authorize"
+	}
+	answer(w, http.StatusOK, document)
 }
 
 func (p *Provider) jwks(w http.ResponseWriter, _ *http.Request) {

@@ -68,6 +68,7 @@ func (a *agent) newDashboard(p protocol.ServeParams, manager *sandbox.Manager) (
 		return nil, err
 	}
 	options := dashboard.Options{Host: p.Host, Insecure: insecure || p.Insecure, Edition: a.edition, Sandboxes: manager, Version: a.version, Logger: a.log}
+	options.Password = dashboard.PasswordFromEnv(os.Getenv)
 	if idp := p.Provider; idp != nil {
 		options.OIDC = &dashboard.OIDC{Issuer: idp.Issuer, ClientID: idp.ClientID, ClientSecret: idp.ClientSecret, Allow: []string{idp.User}}
 	}

@@ -32,6 +32,7 @@ type user struct {
 	subject, email, name string
 	// saysIfVerified is false where the provider left email_verified out.
 	emailVerified, saysIfVerified bool
+	byPassword                    bool
 }
 
 func (o OIDC) validate() error {

@@ -2,8 +2,8 @@
 //
 // One of two gates guards it. A dashboard on a loopback host, or in insecure
 // mode, has the token gate: its page carries a token that the API asks for. On
-// any other host it has the OAuth gate, and people log in with OpenID Connect.
-// Both gates read one list of public paths and deny everything else by default.
+// any other host it has the OAuth gate, and people log in with OpenID Connect or
+// a password. Both gates read one list of public paths and deny all else by default.
 package dashboard
 
 import (
@@ -43,8 +43,9 @@ type Options struct {
 	// Edition is the Hermes release to follow, such as "0.18.0" or "latest".
 	// The default is 0.15.1.
 	Edition string
-	// OIDC is the identity provider, which the OAuth gate requires.
-	OIDC *OIDC
+	// OIDC and Password are the ways to log in. The OAuth gate requires one or both.
+	OIDC     *OIDC
+	Password *Password
 	// Sandboxes is the source of what the dashboard shows. It is required.
 	Sandboxes Lister
 	// Version is the program's version, which anyone may read.
@@ -78,6 +79,10 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	account, err := newAccount(options.Password)
+	if err != nil {
+		return nil, err
+	}
 	if options.Insecure && followed.NoBypass {
 		options.Insecure = false
 		options.Logger.Warn("insecure mode has no effect in this edition: every host but loopback needs a login", "edition", followed.Name)
@@ -90,11 +95,11 @@ func New(options Options) (*Server, error) {
 	case options.Insecure || isLoopback(options.Host):
 		gate := newTokenGate()
 		s.gate, s.token = gate, gate.token
-	case options.OIDC == nil:
+	case options.OIDC == nil && account == nil:
 		return nil, fmt.Errorf("host %q needs a login: %w", options.Host, ErrNoProvider)
 	default:
-		gate := newOAuthGate(*options.OIDC, options.Logger)
-		gate.autoLogin = followed.AutoLogin
+		gate := newOAuthGate(options.OIDC, account, options.Logger)
+		gate.autoLogin, gate.landsOnPages = followed.AutoLogin && account == nil, followed.LandsOnPages
 		gate.addRoutes(s.routes)
 		s.gate = gate
 	}

@@ -60,5 +60,5 @@ func readUser(decode func(any) error) (user, error) {
 		Verified any    `json:"email_verified"` // Some providers send it as text.
 	}
 	err := decode(&claims)
-	return user{claims.Subject, claims.Email, claims.Name, claims.Verified == true || claims.Verified == "true", claims.Verified != nil}, err
+	return user{claims.Subject, claims.Email, claims.Name, claims.Verified == true || claims.Verified == "true", claims.Verified != nil, false}, err
 }

@@ -27,11 +27,31 @@ const wasDenied = "denied"
 const maxHostBytes = 253 + len(":65535")
 
 func (g *oauthGate) listProviders(v *visit) {
-	v.json(http.StatusOK, object{"providers": []object{{"name": ProviderName, "display_name": g.provider.displayName()}}})
+	var providers []object
+	if g.provider != nil {
+		providers = append(providers, object{"name": ProviderName, "display_name": g.provider.displayName(), "supports_password": false})
+	}
+	if g.account != nil {
+		providers = append(providers, object{"name": passwordProvider, "display_name": "Password", "supports_password": true})
+	}
+	v.json(http.StatusOK, object{"providers": providers})
 }
 
 func (g *oauthGate) loginPage(v *visit) {
-	v.page(http.StatusOK, "login", pageData{Title: "Log in", Provider: g.provider.displayName(), LoginURL: startLink(v, v.r.URL.Query().Get("next"))})
+	data := pageData{Title: "Log in", Password: g.account != nil, Next: landing(v.r.URL.Query().Get("next"))}
+	if g.provider != nil {
+		data.Provider, data.LoginURL = g.provider.displayName(), startLink(v, data.Next)
+	}
+	v.page(http.StatusOK, "login", data)
+}
+
+// arrival is the link at which a login that asked for next ends.
+func (g *oauthGate) arrival(v *visit, next string) string {
+	next = landing(next)
+	if path, _, _ := strings.Cut(next, "?"); g.landsOnPages && strings.HasPrefix(path+"/", "/api/") {
+		next = "/"
+	}
+	return v.link(next)
 }
 
 func startLink(v *visit, next string) string {
@@ -40,8 +60,12 @@ func startLink(v *visit, next string) string {
 
 func (g *oauthGate) startLogin(v *visit) {
 	query := v.r.URL.Query()
-	if query.Get("provider") != ProviderName {
-		v.problem(http.StatusNotFound, "There is no such identity provider. The only one is "+ProviderName+".")
+	if g.account != nil && query.Get("provider") == passwordProvider {
+		v.redirect(v.link(loginPath) + "?" + url.Values{"next": {landing(query.Get("next"))}}.Encode())
+		return
+	}
+	if g.provider == nil || query.Get("provider") != ProviderName {
+		v.problem(http.StatusNotFound, "There is no such identity provider. "+providersPath+" lists them.")
 		return
 	}
 	if v.r.Host == "" || len(v.r.Host) > maxHostBytes {
@@ -97,7 +121,7 @@ func (g *oauthGate) finishLogin(v *visit) {
 		v.clearCookies(attemptCookie)
 	}
 	g.log.Info("logged in", "subject", who.subject, "email", who.email, "from", v.r.RemoteAddr)
-	v.redirect(v.link(login.next))
+	v.redirect(g.arrival(v, login.next))
 }
 
 // claimLogin uses up the login that a callback answers. A callback with a wrong
@@ -153,10 +177,14 @@ func identity(v *visit) {
 		v.problem(http.StatusUnauthorized, "Unauthorized")
 		return
 	}
+	provider := ProviderName
+	if v.user.byPassword {
+		provider = passwordProvider
+	}
 	v.json(http.StatusOK, object{
 		"user_id":      v.user.subject,
 		"email":        v.user.email,
 		"display_name": v.user.name,
-		"provider":     ProviderName,
+		"provider":     provider,
 	})
 }

@@ -39,15 +39,19 @@ const (
 	attemptLife = time.Minute
 )
 
-// oauthGate admits the holders of sessions, which a login at the provider opens.
+// oauthGate admits the holders of sessions, which a login opens.
 type oauthGate struct {
+	// Either of these two may be nil.
 	provider *provider
+	account  *account
 	logins   *store[pendingLogin]
 	sessions *store[*session]
 	log      *slog.Logger
 	now      func() time.Time
 	// autoLogin skips the login page, which offers only the one provider.
 	autoLogin bool
+	// landsOnPages turns a next in the API into "/".
+	landsOnPages bool
 }
 
 // session is good while the provider's grant is. After that it takes the
@@ -60,9 +64,10 @@ type session struct {
 	goodUntil    time.Time
 }
 
-func newOAuthGate(config OIDC, log *slog.Logger) *oauthGate {
+func newOAuthGate(config *OIDC, account *account, log *slog.Logger) *oauthGate {
 	return &oauthGate{
 		provider: newProvider(config),
+		account:  account,
 		logins:   newStore[pendingLogin](loginLife, maxLogins),
 		sessions: newStore[*session](sessionLife, maxSessions),
 		log:      log,
@@ -76,12 +81,13 @@ func (g *oauthGate) addRoutes(table routes) {
 	table[startPath] = get(g.startLogin)
 	table[callbackPath] = get(g.finishLogin)
 	table[logoutPath] = route{http.MethodPost, g.logout}
+	table[passwordPath] = route{http.MethodPost, g.passwordLogin}
 	table[providersPath] = get(g.listProviders)
 }
 
 func (*oauthGate) isEntrance(path string) bool {
 	switch path {
-	case loginPath, startPath, callbackPath, logoutPath, providersPath:
+	case loginPath, startPath, callbackPath, logoutPath, passwordPath, providersPath:
 		return true
 	}
 	return false
@@ -127,6 +133,12 @@ func (g *oauthGate) greet(v *visit) {
 // resume finds the user of a session. It renews one whose grant has run out,
 // or whose session cookie is gone.
 func (g *oauthGate) resume(v *visit) (user, error) {
+	if token := g.account.session(g.now(), v); token != "" {
+		if token != v.cookie(sessionCookie) {
+			v.setSession(token)
+		}
+		return user{subject: g.account.name, name: g.account.name, byPassword: true}, nil
+	}
 	renewal := v.cookie(renewalCookie)
 	held, _ := g.sessions.get(g.now(), v.cookie(sessionCookie))
 	renewable, _ := g.sessions.get(g.now(), handleOf(renewal))
@@ -161,6 +173,9 @@ func (g *oauthGate) resume(v *visit) (user, error) {
 
 // endSession voids both cookies, and returns the session that they named, if any.
 func (g *oauthGate) endSession(v *visit) *session {
+	if token := g.account.session(g.now(), v); token != "" {
+		g.account.loggedOut.add(g.now(), token, true)
+	}
 	held, _ := g.sessions.take(g.now(), v.cookie(sessionCookie))
 	renewable, _ := g.sessions.take(g.now(), handleOf(v.cookie(renewalCookie)))
 	return cmp.Or(held, renewable)

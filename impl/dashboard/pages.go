@@ -23,10 +23,11 @@ var pages = sync.OnceValue(func() *template.Template {
 
 // pageData holds the fields of every template in web/pages.html.
 type pageData struct {
-	Title, Prefix      string
-	Nonce, Token       string // home
-	Provider, LoginURL string // login
-	Detail             string // problem
+	Title, Prefix            string
+	Nonce, Token             string // home
+	Provider, LoginURL, Next string // login
+	Password                 bool
+	Detail                   string // problem
 }
 
 func setSafetyHeaders(h http.Header) {

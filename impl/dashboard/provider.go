@@ -40,9 +40,13 @@ type grant struct {
 	refreshToken string
 }
 
-func newProvider(config OIDC) *provider {
-	config.Allow = slices.Clone(config.Allow)
-	return &provider{config: config, client: &http.Client{Timeout: providerTimeout}}
+func newProvider(config *OIDC) *provider {
+	if config == nil {
+		return nil
+	}
+	p := &provider{config: *config, client: &http.Client{Timeout: providerTimeout}}
+	p.config.Allow = slices.Clone(config.Allow)
+	return p
 }
 
 func (p *provider) displayName() string {

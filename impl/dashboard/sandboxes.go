@@ -62,6 +62,9 @@ func (s *Server) status(v *visit) {
 	if s.options.OIDC != nil {
 		providers = append(providers, ProviderName)
 	}
+	if s.options.Password != nil {
+		providers = append(providers, passwordProvider)
+	}
 	v.json(http.StatusOK, object{
 		"version":          s.options.Version,
 		"gateway_state":    nil,

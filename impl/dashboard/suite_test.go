@@ -106,7 +106,10 @@ func redirectTo(location any) types.GomegaMatcher {
 func (c *client) get(target string) reply { return c.do(http.MethodGet, target) }
 
 func (c *client) do(method, target string) reply {
-	req := httptest.NewRequest(method, target, nil)
+	return c.send(httptest.NewRequest(method, target, nil))
+}
+
+func (c *client) send(req *http.Request) reply {
 	req.Host, req.Header = c.host, c.header.Clone()
 	for name, value := range c.cookies {
 		req.AddCookie(&http.Cookie{Name: name, Value: value})

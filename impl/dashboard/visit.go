@@ -90,15 +90,19 @@ func (v *visit) redirect(location string) { http.Redirect(v.w, v.r, location, ht
 
 func (v *visit) isAPI() bool { return strings.HasPrefix(v.r.URL.Path, "/api/") }
 
+func (v *visit) sentJSON() bool {
+	return strings.HasPrefix(v.r.Header.Get("Content-Type"), "application/json")
+}
+
 func (v *visit) json(status int, body any) {
 	v.w.Header().Set("Content-Type", "application/json")
 	v.w.WriteHeader(status)
 	_ = json.NewEncoder(v.w).Encode(body) // It fails only when the client has gone.
 }
 
-// problem answers with an error: as JSON in the API, and elsewhere as a page.
+// problem answers with an error: as JSON in the API or to JSON, and elsewhere as a page.
 func (v *visit) problem(status int, detail string) {
-	if v.isAPI() {
+	if v.isAPI() || v.sentJSON() {
 		v.json(status, object{"detail": detail})
 		return
 	}

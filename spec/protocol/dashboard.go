@@ -4,6 +4,21 @@ package protocol
 const (
 	// FeatureInsecureFlag is ServeParams.Insecure.
 	FeatureInsecureFlag = "insecure-flag"
+	// FeaturePasswordLogin is the provider "basic", which the variables
+	// HERMES_DASHBOARD_BASIC_AUTH_USERNAME, _PASSWORD and _SECRET configure.
+	FeaturePasswordLogin = "password-login"
+	// FeatureBundledProviders is Hermes' providers with all their settings, in
+	// variables and config.yaml, and Provider.PublicClientID.
+	FeatureBundledProviders = "bundled-providers"
+	// FeatureNativeLogin is the login of a desktop app, and its bearer tokens.
+	FeatureNativeLogin = "native-login"
+	// FeatureServiceTokens is the routes that other services call with credentials of their own.
+	FeatureServiceTokens = "service-tokens"
+	// FeatureWebSockets is the chat's sockets. Behind their gate they must do no real work.
+	FeatureWebSockets = "websockets"
+	// FeatureDashboardExtras is the rest of Hermes' server: a public URL, a given
+	// token, downloads, plugins, CORS and the audit log.
+	FeatureDashboardExtras = "dashboard-extras"
 )
 
 // ServeParams starts the dashboard. Insecure mode comes from the variable
@@ -27,6 +42,8 @@ type Provider struct {
 	ClientSecret string `json:"client_secret"`
 	// User is the verified email address of the person who logs in.
 	User string `json:"user"`
+	// PublicClientID names a second client, which has no secret.
+	PublicClientID string `json:"public_client_id,omitempty"`
 }
 
 // ServeResult describes a dashboard that accepts connections.

@@ -175,12 +175,14 @@ func (h *Harness) IdentityProvider() (protocol.Provider, func(bool), error) {
 		return protocol.Provider{}, nil, err
 	}
 	h.closers = append(h.closers, issuer.Close)
-	return protocol.Provider{
-			Issuer: issuer.Issuer(), ClientID: issuer.ClientID(), ClientSecret: issuer.ClientSecret(), User: issuer.User(),
-		}, func(down bool) {
-			h.note(suite, "the issuer is down: %t", down)
-			issuer.SetDown(down)
-		}, nil
+	provider := protocol.Provider{Issuer: issuer.Issuer(), ClientID: issuer.ClientID(), ClientSecret: issuer.ClientSecret(), User: issuer.User()}
+	if slices.Contains(h.config.Features, protocol.FeatureBundledProviders) {
+		provider.PublicClientID = issuer.PublicClientID()
+	}
+	return provider, func(down bool) {
+		h.note(suite, "the issuer is down: %t", down)
+		issuer.SetDown(down)
+	}, nil
 }
 
 // Stop ends the adapters and their children, and cuts them off from the engine.

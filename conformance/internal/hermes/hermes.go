@@ -83,6 +83,8 @@ packages = dict(yaml="pyyaml", dotenv="python-dotenv", requests="requests", rich
 project = pathlib.Path(sys.argv[1], "pyproject.toml")
 if project.is_file() and b"python-multipart" in project.read_bytes() and not importlib.util.find_spec("multipart"):
     packages.update(python_multipart="python-multipart")
+if pathlib.Path(sys.argv[1], "plugins/dashboard_auth/self_hosted").is_dir():
+    packages.update(jwt="pyjwt", cryptography="cryptography", websockets="websockets")
 print(json.dumps(dict(Executable=sys.executable, Version=platform.python_version(), UserBase=site.getuserbase(),
     Missing=[name for module, name in packages.items() if importlib.util.find_spec(module) is None])))`
 

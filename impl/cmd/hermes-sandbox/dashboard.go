@@ -38,7 +38,8 @@ func dashboardCommand() *cobra.Command {
 		Long: `Serve a read-only web page and API that list the profile's sandboxes.
 
 On 127.0.0.1, localhost and ::1 there is no login. Any other host needs an
-OpenID Connect provider and a list of who may enter, or else --insecure,
+OpenID Connect provider and a list of who may enter, or an account in
+$HERMES_DASHBOARD_BASIC_AUTH_USERNAME and _PASSWORD, or else --insecure,
 which from --edition 0.18.0 has no effect.`,
 		Example: `  hermes-sandbox dashboard
   hermes-sandbox dashboard --host 0.0.0.0 --allow kim@example.com \
@@ -72,6 +73,7 @@ func (f dashboardFlags) newServer(cmd *cobra.Command) (*dashboard.Server, error)
 	options := dashboard.Options{
 		Host:     f.host,
 		Insecure: f.insecure,
+		Password: dashboard.PasswordFromEnv(os.Getenv),
 		Edition:  selectedEdition(cmd),
 		Version:  buildVersion(),
 		Logger:   slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)),
@@ -94,9 +96,9 @@ func (f dashboardFlags) newServer(cmd *cobra.Command) (*dashboard.Server, error)
 		if followed, _ := edition.Parse(options.Edition); followed.NoBypass { // New has checked the edition.
 			otherwise = "serve on --host 127.0.0.1"
 		}
-		return nil, fmt.Errorf("%w: give --oidc-issuer, --oidc-client-id, --oidc-client-secret-file and --allow, or %s", err, otherwise)
+		return nil, fmt.Errorf("%w: give --oidc-issuer, --oidc-client-id, --oidc-client-secret-file and --allow, or set HERMES_DASHBOARD_BASIC_AUTH_USERNAME and _PASSWORD, or %s", err, otherwise)
 	}
-	if err == nil && options.OIDC != nil && server.Token() != "" {
+	if err == nil && (options.OIDC != nil || options.Password != nil) && server.Token() != "" {
 		options.Logger.Warn("the identity provider is not used: there is no login on a loopback host or in insecure mode")
 	}
 	return server, err

@@ -13,7 +13,7 @@ import (
 var _ = Describe("dashboard", func() {
 	BeforeEach(func() {
 		GinkgoT().Setenv("HERMES_HOME", GinkgoT().TempDir())
-		for _, name := range []string{"INSECURE", "OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET", "ALLOW"} {
+		for _, name := range []string{"INSECURE", "OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET", "ALLOW", "BASIC_AUTH_USERNAME", "BASIC_AUTH_PASSWORD", "BASIC_AUTH_SECRET"} {
 			GinkgoT().Setenv("HERMES_DASHBOARD_"+name, "")
 		}
 	})
@@ -49,6 +49,13 @@ var _ = Describe("dashboard", func() {
 	It("warns of a provider that it will not use", func() {
 		Expect(startAndStop("--oidc-issuer", "https://id.example.test", "--oidc-client-id", "id",
 			"--oidc-client-secret-file", secretFile("s"), "--allow", "sub:a")).To(ContainSubstring("provider is not used"))
+	})
+
+	It("takes a password account from its variables", func() {
+		GinkgoT().Setenv("HERMES_DASHBOARD_BASIC_AUTH_USERNAME", "kim")
+		Expect(startAndStop()).Error().To(MatchError(ContainSubstring("both a user name and a password")))
+		GinkgoT().Setenv("HERMES_DASHBOARD_BASIC_AUTH_PASSWORD", "a password")
+		Expect(startAndStop()).To(ContainSubstring("provider is not used"))
 	})
 
 	DescribeTable("refuses to start", func(why string, args ...string) {

@@ -16,6 +16,8 @@ type Edition struct {
 	NoBypass bool
 	// AutoLogin sends an anonymous visitor straight to a lone provider.
 	AutoLogin bool
+	// LandsOnPages keeps a login from ending on a path of the API.
+	LandsOnPages bool
 	// NetworkLockdown replaces a container that has a network against the settings.
 	NetworkLockdown bool
 	// YAMLWins lets config.yaml beat a variable of the environment.
@@ -43,6 +45,7 @@ func Parse(text string) (Edition, error) {
 		Name:             releases[at],
 		NoBypass:         from("0.18.0"),
 		AutoLogin:        from("0.18.0"),
+		LandsOnPages:     from("0.16.0"),
 		NetworkLockdown:  from("0.18.1"),
 		YAMLWins:         from("0.20.0"),
 		IsolatedSessions: from("0.20.1"),

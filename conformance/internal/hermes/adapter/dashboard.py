@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 import os
 import queue
 import re
@@ -14,9 +15,10 @@ import threading
 from pathlib import Path
 from typing import Any, Callable
 
+from .chat import idle_chat
 from .checkout import Fatal, Json, Refused, Unsupported, checkout, find, load
 from .process import LOOPBACK, Confinement, Transcript
-from .providers import PROVIDER, register_provider
+from .providers import load_providers
 
 ENTRY_SCRIPT = "docker/s6-rc.d/dashboard/run"
 
@@ -78,11 +80,11 @@ class Dashboard:
         (page / "assets" / "app.js").write_text("\n")
         (page / "index.html").write_text("<html><head></head><body></body></html>\n")
         os.environ["HERMES_WEB_DIST"] = str(page)
+        idle_chat()
 
+        provider = load_providers(params.get("provider"))
         start_server = find("hermes_cli.web_server", "start_server")
         find("hermes_state", "SessionDB")().create_session(params["marker"], "cli")
-        if params.get("provider"):
-            register_provider(params["provider"])
         host = params["host"]
         insecure = bool(params.get("insecure")) or insecure_mode(host)
 
@@ -90,12 +92,14 @@ class Dashboard:
         port = listener.getsockname()[1]
         self.hook(server_class, listener)
         options = {"host": host, "port": port, "open_browser": False, "allow_public": insecure}
+        if "embedded_chat" in inspect.signature(start_server).parameters:
+            options["embedded_chat"] = os.environ.get("HERMES_DASHBOARD_TUI") == "1"
         threading.Thread(target=self.run, args=(start_server, options), daemon=True).start()
         failure = self.outcomes.get()
         if failure is not None:
             raise failure
         return {
-            "url": f"http://{LOOPBACK}:{port}", "asset_path": "/assets/app.js", "provider": PROVIDER,
+            "url": f"http://{LOOPBACK}:{port}", "asset_path": "/assets/app.js", "provider": provider,
             "token_header": "X-Hermes-Session-Token", "token": page_token(host, port),
         }
 

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from .checkout import Fatal, Json, checkout, load
+from .chat import socket_features
 from .settings import ENTRY_MODULES
 
 AREAS = "label reuse cleanup reaper config container exec dashboard identity race leak recover secret session".split()
@@ -15,7 +16,8 @@ FEATURES = [
     "raw", "sessions",
     "own-image", "credential-files", "degraded", "home-mounts", "internal-secrets", "egress",
     "settings", "config-commands", "config-hints", "managed-settings", "messaging-cwd",
-    "insecure-flag", "routes",
+    "insecure-flag", "routes", "password-login", "bundled-providers", "native-login", "service-tokens",
+    "dashboard-extras", *socket_features(),
 ]
 
 

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import importlib.util
 import json
+import os
 import secrets
 import time
 import urllib.error
 import urllib.parse
 from typing import Any
 
-from .checkout import Json, find, load
+from .checkout import Json, checkout, find, load
 
 PROVIDER = "conformance"
+AUTH_PLUGINS = "plugins/dashboard_auth"
 
 
 class Issuer:
-    """A thin client of the suite's OpenID Connect issuer."""
+    """A thin client of the suite's issuer, for a checkout that has no OpenID Connect provider."""
 
     def __init__(self, provider: Json) -> None:
         self.auth = load("hermes_cli.dashboard_auth")
@@ -87,3 +90,23 @@ def register_provider(provider: Json) -> None:
     base = find("hermes_cli.dashboard_auth", "DashboardAuthProvider")
     provider_class = type("Provider", (Issuer, base), {"name": PROVIDER, "display_name": "Conformance"})
     find("hermes_cli.dashboard_auth", "register_provider")(provider_class(provider))
+
+
+def load_providers(provider: Json | None) -> str:
+    """Loads Hermes' own providers as its dashboard command does, and returns the name of the one for the issuer."""
+    own = checkout() / AUTH_PLUGINS / "self_hosted" / "__init__.py"
+    if own.is_file():
+        # The provider imports these at the first login, where their lack would pass for a fault of Hermes.
+        for package in ("jwt", "cryptography"):
+            if not importlib.util.find_spec(package):
+                load(package)
+        if provider:
+            settings = {"ISSUER": provider["issuer"], "CLIENT_ID": provider["public_client_id"]}
+            if "OIDC_CLIENT_SECRET" in own.read_text(encoding="utf-8"):
+                settings.update(CLIENT_ID=provider["client_id"], CLIENT_SECRET=provider["client_secret"])
+            os.environ.update({f"HERMES_DASHBOARD_OIDC_{name}": value for name, value in settings.items()})
+    elif provider:
+        register_provider(provider)
+    if (checkout() / AUTH_PLUGINS).is_dir():
+        find("hermes_cli.plugins", "discover_plugins")()
+    return "self-hosted" if own.is_file() else PROVIDER

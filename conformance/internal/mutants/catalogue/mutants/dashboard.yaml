@@ -76,13 +76,13 @@
 
 - name: any-cookie-admits
   bug: A session cookie that nobody issued lets its holder in.
-  caught-by: [dashboard.gated.oauth]
+  caught-by: [dashboard.gated.oauth, dashboard.gated.malformed-cookie]
   edits:
     - {in: dashboard.oauthGate.admit, new: 'if v.cookie(sessionCookie) != "" { return true }'}
 
 - name: no-oauth-gate
   bug: Under OAuth everyone is let in.
-  caught-by: [dashboard.gated.oauth]
+  caught-by: [dashboard.gated.oauth, dashboard.gated.malformed-bearer]
   holds-up: [dashboard.bootstrap, dashboard.public-parity.status.oauth]
   edits:
     - {in: dashboard.oauthGate.admit, new: return true}
