@@ -20,6 +20,7 @@ func Catalogue(more ...func(*Suite)) []Check {
 	s := &Suite{ids: map[string]bool{}}
 	for _, define := range []func(*Suite){
 		labelContracts,
+		egressLabelContracts,
 
 		reuseContracts,
 		reuseMatchingContracts,
@@ -27,6 +28,7 @@ func Catalogue(more ...func(*Suite)) []Check {
 		reuseStateContracts,
 		hardenedReuseContracts,
 		changedSettingContracts,
+		egressReuseContracts,
 
 		cleanupContracts,
 		teardownContracts,
@@ -50,6 +52,12 @@ func Catalogue(more ...func(*Suite)) []Check {
 		environmentContracts,
 		imageContracts,
 		appliedContracts,
+		scratchContracts,
+		missingLimitContracts,
+		hostFolderContracts,
+		degradedContracts,
+		homeContracts,
+		egressContracts,
 
 		execContracts,
 		hardenedExecContracts,
@@ -80,10 +88,13 @@ func Catalogue(more ...func(*Suite)) []Check {
 		raceContracts,
 		leakContracts,
 		recoverContracts,
+		replacementContracts,
 
 		privateStateContracts,
 		profileSecretContracts,
 		secretContracts,
+		skillSecretContracts,
+		errorSecretContracts,
 	} {
 		define(s)
 	}

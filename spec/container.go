@@ -7,28 +7,31 @@ import (
 	. "github.com/onsi/gomega"
 )
 
+// The sandboxes that several checks only read.
+const defaultSandbox, tmpfsSandbox, hostUserSandbox = "the default sandbox", "a tmpfs sandbox", "a sandbox of the host's user"
+
 // containerContracts say what the container is made with.
 func containerContracts(s *Suite) {
 	s.Contract("container.hardening", Core, manual(lifecycle),
 		"The container drops all capabilities but at most DAC_OVERRIDE, CHOWN, FOWNER, SETUID and SETGID. It has no-new-privileges, a PID limit and an init process, and is not privileged.").
-		Check(func(w *World) {
-			sandbox := w.Agent().Sandbox(task)
+		sharing(defaultSandbox).Check(func(w *World) {
+		sandbox := w.Agent().Sandbox(task)
 
-			expectCapabilities(sandbox, "DAC_OVERRIDE", "CHOWN", "FOWNER", "SETUID", "SETGID")
-			Expect(sandbox.SecurityOpt).To(Be("no-new-privileges", ContainElement(MatchRegexp(`^no-new-privileges([:=]true)?$`))))
-			Expect(sandbox.PidsLimit).To(Be("a PID limit", BeNumerically(">", 0)))
-			Expect(sandbox.Init).To(equal("Init to be", true))
-			Expect(sandbox.Privileged).To(equal("Privileged to be", false))
-		})
+		expectCapabilities(sandbox, "DAC_OVERRIDE", "CHOWN", "FOWNER", "SETUID", "SETGID")
+		Expect(sandbox.SecurityOpt).To(Be("no-new-privileges", ContainElement(MatchRegexp(`^no-new-privileges([:=]true)?$`))))
+		Expect(sandbox.PidsLimit).To(Be("a PID limit", BeNumerically(">", 0)))
+		Expect(sandbox.Init).To(equal("Init to be", true))
+		Expect(sandbox.Privileged).To(equal("Privileged to be", false))
+	})
 
 	s.Contract("container.no-restart", Core, manual(lifecycle),
 		"A persist-mode container has no restart policy and is not removed automatically.").
-		Check(func(w *World) {
-			sandbox := w.Agent().Sandbox(task)
+		sharing(defaultSandbox).Check(func(w *World) {
+		sandbox := w.Agent().Sandbox(task)
 
-			Expect(sandbox.RestartPolicy).To(Be("no restart policy", BeElementOf("", "no")))
-			Expect(sandbox.AutoRemove).To(equal("AutoRemove to be", false))
-		})
+		Expect(sandbox.RestartPolicy).To(Be("no restart policy", BeElementOf("", "no")))
+		Expect(sandbox.AutoRemove).To(equal("AutoRemove to be", false))
+	})
 
 	limits := s.Contract("container.limits", Core, manual("Docker Backend"),
 		"The CPU and memory limits apply, and 0 means none. The disk limit applies where the engine accepts one, and never blocks the sandbox.")
@@ -79,16 +82,16 @@ func containerContracts(s *Suite) {
 
 	s.Contract("container.host-user", Core, manual("Running the Container as Your Host User"),
 		"When asked, the container runs as the caller's uid and gid.").
-		Check(func(w *World) { expectHostUser(w.Agent(Settings{keyHostUser: true}).task(task), true) })
+		sharing(hostUserSandbox).Check(func(w *World) { expectHostUser(w.Agent(Settings{keyHostUser: true}).task(task), true) })
 
 	s.Contract("container.host-user-capabilities", Core, manual("Running the Container as Your Host User"),
 		"A container that runs as the caller lacks SETUID and SETGID.").
-		Check(func(w *World) {
-			session := w.Agent(Settings{keyHostUser: true}).task(task)
-			w.Given("container.host-user", func() { expectHostUser(session, true) })
+		sharing(hostUserSandbox).Check(func(w *World) {
+		session := w.Agent(Settings{keyHostUser: true}).task(task)
+		w.Given("container.host-user", func() { expectHostUser(session, true) })
 
-			expectCapabilities(session.Sandbox(), "DAC_OVERRIDE", "CHOWN", "FOWNER")
-		})
+		expectCapabilities(session.Sandbox(), "DAC_OVERRIDE", "CHOWN", "FOWNER")
+	})
 
 	extraArgs := s.Contract("container.extra-args", Core, manual("Docker Backend"),
 		"docker_extra_args come last, so they reach the engine and can override a default.").Needing(Needs{CLI: true})

@@ -6,6 +6,8 @@ import (
 	. "github.com/onsi/gomega"
 )
 
+const keyPassthrough = "env_passthrough"
+
 // environmentContracts say what passes from the agent's surroundings to the sandbox.
 func environmentContracts(s *Suite) {
 	// awkward has what a careless quoting would damage.
@@ -53,11 +55,21 @@ func environmentContracts(s *Suite) {
 			expectForwarded(session.open(), "for-the-skill")
 		})
 
+	// The key has no variable, and only an entry point takes the other settings from the file.
+	passthrough := s.Contract("container.passthrough", Core, manual("Environment Variable Passthrough"),
+		"A name in env_passthrough is forwarded like one in docker_forward_env.").Needing(Needs{Shell: true})
+	passed := Settings{keyPassthrough: []string{"LISTED"}}
+	for _, entry := range entryPoints() {
+		passthrough.Needing(Needs{EntryPoint: entry}).Case(entry, func(w *World) {
+			expectForwarded(w.Agent(passed, InFile(), Through(entry), Variables{"LISTED": "passed", "UNLISTED": "x"}).Open(task), "passed")
+		})
+	}
+
 	binary := s.Contract("container.binary", Core, manual("Docker Backend"),
 		"HERMES_DOCKER_BINARY picks the CLI, as a path or a bare name. Without it, docker on PATH comes before podman.").Needing(Needs{CLI: true})
 	binary.Case("path", func(w *World) { expectOnlyProgram(w.Agent(Variables{binaryVariable: w.Podman}), "podman") })
 	binary.Case("bare-name", func(w *World) { expectOnlyProgram(w.Agent(Variables{binaryVariable: "podman"}), "podman") })
-	binary.Case("docker-first", func(w *World) { expectOnlyProgram(w.Agent(), "docker") })
+	binary.sharing(defaultSandbox).Case("docker-first", func(w *World) { expectOnlyProgram(w.Agent(), "docker") })
 	binary.Case("then-podman", func(w *World) { expectOnlyProgram(w.Agent(withoutDocker()), "podman") })
 
 	s.Contract("container.no-daemon", Core, test("test_ensure_docker_available_logs_and_raises_when_not_found"),

@@ -16,7 +16,13 @@ func mountContracts(s *Suite) {
 
 		w.promised(func() { expectSeparateFolders(one, other) })
 	})
-	workspace.Case("tmpfs", func(w *World) { expectStorage(w.Agent(tmpfs()).Sandbox(task), false) })
+	workspace.sharing(tmpfsSandbox).Case("tmpfs", func(w *World) { expectStorage(w.Agent(tmpfs()).Sandbox(task), false) })
+	workspace.Case("beside-volume", func(w *World) {
+		a := w.Agent(Settings{keyVolumes: []string{inCheck + "/projects:/workspace/projects"}})
+		w.presumes("container.workspace", func(w *World) { expectStorage(w.Agent().Sandbox(task), true) })
+
+		expectStorage(a.Sandbox(task), true)
+	})
 
 	volumes := s.Contract("container.volumes", Core, manual("Docker Volume Mounts"),
 		"Each host:container[:ro] entry of docker_volumes is mounted.")
@@ -30,6 +36,11 @@ func mountContracts(s *Suite) {
 			Expect(sandbox).To(HaveMount("/two", bindOf(two)))
 		})
 	}
+	volumes.Case("workspace", func(w *World) {
+		sandbox := w.Agent(Settings{keyVolumes: []string{inCheck + "/project:/workspace"}}).stillGets(task)
+
+		Expect(sandbox).To(HaveMount("/workspace", bindOf(w.Folder("project"))))
+	})
 
 	mountCwd := s.Contract("container.mount-cwd", Core, manual("Optional: Mount the Launch Directory into /workspace"),
 		"Only when asked, a host folder is /workspace and commands start there: cwd if that is set, else, through the CLI, the launch folder. /root stays bound.")

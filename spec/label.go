@@ -13,13 +13,13 @@ const lifecycle = "Container lifecycle"
 func labelContracts(s *Suite) {
 	s.Contract("label.marker", Core, manual(lifecycle),
 		"Every sandbox container has the label hermes-agent=1, and may have others.").
-		Check(func(w *World) {
-			Expect(w.Agent(tmpfs()).Sandbox(task)).To(HaveLabel(markerLabel, "1"))
-		})
+		sharing(tmpfsSandbox).Check(func(w *World) {
+		Expect(w.Agent(tmpfs()).Sandbox(task)).To(HaveLabel(markerLabel, "1"))
+	})
 
 	identity := s.Contract("label.identity", Core, manual(lifecycle),
 		"A container's labels name its task and its profile: NAME for the home <root>/profiles/NAME, default for a root home. A NAME outside [a-z0-9][a-z0-9_-]{0,63} may give any label that is safe.")
-	identity.Case("profile", func(w *World) {
+	identity.sharing(tmpfsSandbox).Case("profile", func(w *World) {
 		Expect(w.Agent(tmpfs()).Sandbox(task)).To(And(HaveLabel(taskLabel, task), HaveLabel(profileLabel, w.profile)))
 	})
 	identity.Case("root-home", func(w *World) {

@@ -2,6 +2,8 @@ package spec
 
 import (
 	. "github.com/onsi/gomega"
+
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // reuseMatchingContracts say which containers are the task's own.
@@ -69,14 +71,19 @@ func reuseMatchingContracts(s *Suite) {
 	lockdown := s.Contract("reuse.network-lockdown", Core, manual("Docker Backend"),
 		"With docker_network off, a matching container that has a network, or cannot be inspected, is removed and replaced, with a warning.").
 		From("0.18.1")
-	lockdown.Case("replaced", func(w *World) {
-		networked := w.Agent().Open(task).outliving()
-
-		sandbox := w.Agent(airGapped()).Sandbox(task)
+	expectReplaced := func(w *World, networked *Sandbox, tool string) {
+		sandbox := w.Agent(airGapped()).task(task).with(tool).open().Sandbox()
 
 		Expect(sandbox).To(BeOtherThan(networked))
 		w.Given("container.network", func() { Expect(sandbox.Network).To(equal("the network", "none")) })
+	}
+	lockdown.Case("replaced", func(w *World) { expectReplaced(w, w.Agent().Open(task).outliving(), protocol.ToolTerminal) })
+	lockdown.Case("stopped", func(w *World) {
+		expectReplaced(w, w.Agent().Open(task).outliving().Undergo(Kill), protocol.ToolTerminal)
 	})
+	for _, tool := range []string{protocol.ToolFile, protocol.ToolCode} {
+		lockdown.Needing(Needs{Tool: tool}).Case(tool, func(w *World) { expectReplaced(w, w.Agent().Open(task).outliving(), tool) })
+	}
 	lockdown.Case("removed", func(w *World) {
 		networked := w.Agent().Open(task).outliving()
 

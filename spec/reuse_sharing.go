@@ -47,6 +47,32 @@ func reuseSharingContracts(s *Suite) {
 		})
 	}
 
+	ownImage := s.Contract("reuse.own-image", Core, manual(lifecycle),
+		"A task that registers an image gets a container of its own, from that image, whichever tool opens it. Other tasks keep the configured image.").
+		Needing(Needs{Feature: protocol.FeatureOwnImage})
+	registering := func(a *Agent) *Session {
+		session := a.task(task)
+		session.image = a.w.OtherImage
+		return session
+	}
+	for _, tool := range tools() {
+		ownImage.Needing(Needs{Tool: tool}).Case(tool, func(w *World) {
+			a := w.Agent()
+			shared := a.Sandbox("default")
+
+			own := registering(a).with(tool).open().Sandbox()
+
+			Expect(own).To(BeOtherThan(shared))
+			Expect(own.Image).To(equal("the image", w.OtherImage))
+		})
+	}
+	ownImage.Case("others", func(w *World) {
+		a := w.Agent()
+		w.Control("reuse.own-image", func() { Expect(registering(a).open().Sandbox().Image).To(equal("the image", w.OtherImage)) })
+
+		Expect(a.Sandbox("default").Image).To(Be("the configured image", Not(Equal(w.OtherImage))))
+	})
+
 	// Opt-out mode takes the lookup away, which leaves the process's own bookkeeping.
 	onePerProcess := s.Contract("reuse.one-per-process", Core, observed,
 		"Parallel opens of one task in one process give one container.").Needing(Needs{Patience: rivalWait})

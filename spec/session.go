@@ -24,6 +24,20 @@ func sessionContracts(s *Suite) {
 		"With container_persistent off, each plain session gets a fresh container, labelled with its id, and never adopts one.").
 		From(sessionsEdition).Needing(sessions)
 	own.Case("separate", expectChatsApart)
+	for _, tool := range []string{protocol.ToolFile, protocol.ToolCode} {
+		own.Needing(Needs{Tool: tool}).Case(tool, func(w *World) {
+			a := w.Agent(tmpfs())
+			first := a.chat("one").with(tool).open().Sandbox()
+
+			Expect(a.chat("two").with(tool).open().Sandbox()).To(BeOtherThan(first))
+			Expect(a.chat("one").open().Sandbox()).To(BeTheContainer(first))
+		})
+	}
+	own.Case("no-host-folders", func(w *World) {
+		w.presumes("container.workspace", func(w *World) { expectStorage(w.Agent(tmpfs()).Sandbox(task), false) })
+
+		expectStorage(w.Agent(tmpfs()).chat("one").attaching(w.Folder("one")).open().Sandbox(), false)
+	})
 	own.Case("label", func(w *World) {
 		w.presumesTaskLabel()
 		Expect(w.Agent(tmpfs()).chat("one").open().Sandbox()).To(HaveLabel(taskLabel, "one"))
@@ -59,6 +73,17 @@ func sessionContracts(s *Suite) {
 			w.Eventually(sandbox).Should(BeRemoved())
 		})
 	}
+	lifetime.Case("other-session", func(w *World) {
+		a := w.Agent(tmpfs())
+		closed, other := a.chat("one").open().Sandbox(), a.chat("two").open().Sandbox()
+		w.Given("session.own-container", func() { Expect(other).To(BeOtherThan(closed)) })
+
+		closed.user.Close()
+		a.Settle()
+
+		Expect(other).To(BeUntouched())
+		w.Control("session.lifetime", func() { w.Eventually(closed).Should(BeRemoved()) })
+	})
 	lifetime.Case("exit", func(w *World) {
 		w.presumes("session.own-container", expectChatsApart)
 		a := w.Agent(tmpfs())
@@ -118,6 +143,13 @@ func sessionContracts(s *Suite) {
 			Expect(a.chat(id).attaching(w.Folder(id)).open().Sandbox()).To(HaveMount("/workspace", bindOf(w.Folder(id))))
 		}
 	})
+	for _, tool := range []string{protocol.ToolFile, protocol.ToolCode} {
+		workspace.Needing(Needs{Tool: tool}).Case(tool, func(w *World) {
+			session := w.Agent(mounting).chat("one").with(tool).attaching(w.Folder("one"))
+
+			Expect(session.open().Sandbox()).To(HaveMount("/workspace", bindOf(w.Folder("one"))))
+		})
+	}
 	workspace.Case("none", func(w *World) {
 		a := w.Agent(mounting)
 		control := a.chat("one").attaching(w.Folder("one")).open().Sandbox()
@@ -125,6 +157,15 @@ func sessionContracts(s *Suite) {
 		Expect(a.chat("two").open().Sandbox()).To(HaveMount("/workspace", Mount{Type: "tmpfs"}))
 		w.Control("session.own-workspace", func() { Expect(control).To(HaveMount("/workspace", bindOf(w.Folder("one")))) })
 	})
+
+	s.Contract("session.starts-in-workspace", Hardened, observed, "When a session's folder is mounted at /workspace, its commands start there.").
+		From(sessionsEdition).Needing(sessions).Needing(Needs{Shell: true}).
+		Check(func(w *World) {
+			session := w.Agent(mounting).chat("one").attaching(w.Folder("one")).open()
+			w.Given("session.own-workspace", func() { Expect(session.Sandbox()).To(HaveMount("/workspace", bindOf(w.Folder("one")))) })
+
+			Expect(session.stillRuns("pwd")).To(equal("commands to start in", "/workspace"))
+		})
 
 	exempt := s.Contract("session.exempt", Core, source,
 		"With container_persistent off, the task default and a task of its own still follow persist mode: the container outlives a close and an exit, and is found again.").

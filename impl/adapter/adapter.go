@@ -97,7 +97,7 @@ func (a *agent) greet(_ context.Context, p protocol.HandshakeParams) (protocol.H
 		Edition: followed.Name,
 		Areas: []string{"label", "reuse", "cleanup", "reaper", "config", "container", "exec",
 			"dashboard", "identity", "race", "leak", "recover", "secret", "session"},
-		Features:    []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureInsecureFlag, protocol.FeatureSettings, protocol.FeatureConfigCommands, protocol.FeatureRoutes, protocol.FeaturePasswordLogin},
+		Features:    []string{protocol.FeatureRaw, protocol.FeatureSessions, protocol.FeatureOwnImage, protocol.FeatureInsecureFlag, protocol.FeatureSettings, protocol.FeatureConfigCommands, protocol.FeatureRoutes, protocol.FeaturePasswordLogin},
 		EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
 		Tools:       []string{protocol.ToolTerminal, protocol.ToolFile},
 		CloseWays:   []string{protocol.WayClose},

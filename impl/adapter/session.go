@@ -36,7 +36,7 @@ func (a *agent) open(ctx context.Context, p protocol.OpenParams) (protocol.OpenR
 		return protocol.OpenResult{}, err
 	}
 	wanted := task(p.Session)
-	wanted.Folder = p.Cwd
+	wanted.Folder, wanted.Image = p.Cwd, p.Image
 	box, err := manager.Open(ctx, wanted, p.Forward...)
 	if err != nil {
 		return protocol.OpenResult{}, err

@@ -29,11 +29,12 @@ type Config struct {
 	// Profile is the name of the home's profile: "default" for a root home.
 	Profile string
 
-	Image      string            // docker_image
-	Env        map[string]string // docker_env
-	ForwardEnv []string          // docker_forward_env
-	Volumes    []string          // docker_volumes
-	ExtraArgs  []string          // docker_extra_args
+	Image       string            // docker_image
+	Env         map[string]string // docker_env
+	ForwardEnv  []string          // docker_forward_env
+	Passthrough []string          // env_passthrough
+	Volumes     []string          // docker_volumes
+	ExtraArgs   []string          // docker_extra_args
 
 	MountCwd      bool // docker_mount_cwd_to_workspace
 	RunAsHostUser bool // docker_run_as_host_user
@@ -164,7 +165,7 @@ func Load(opts Options) (Config, error) {
 		}
 		errs = append(errs, c.take(k, first, second, dot.find(k)))
 	}
-	for _, name := range c.ForwardEnv {
+	for _, name := range slices.Concat(c.ForwardEnv, c.Passthrough) {
 		if env[name] == "" {
 			errs = append(errs, dot.check(name))
 		}

@@ -23,6 +23,7 @@ func samples() map[string]sample {
 		"docker_image":                    {"alpine:3", "Image", "alpine:3"},
 		"docker_env":                      {`{"A":"1"}`, "Env", map[string]string{"A": "1"}},
 		"docker_forward_env":              {`["TOKEN"]`, "ForwardEnv", []string{"TOKEN"}},
+		"env_passthrough":                 {`["TOKEN"]`, "Passthrough", []string{"TOKEN"}},
 		"docker_volumes":                  {`["/a:/b:ro"]`, "Volumes", []string{"/a:/b:ro"}},
 		"docker_extra_args":               {`["--network","none"]`, "ExtraArgs", []string{"--network", "none"}},
 		"docker_mount_cwd_to_workspace":   {"true", "MountCwd", true},
@@ -223,7 +224,7 @@ var _ = Describe("Load", func() {
 	It("says nothing of Hermes' other keys", func() {
 		text, dotenv := "model: a\nmodel: b\nmemory: {x: !custom 1}\nterminal:\n", ""
 		for _, name := range strings.Fields(`modal_mode modal_image daytona_image singularity_image ssh_host ssh_user ssh_port ssh_key
-			sudo_password env_passthrough shell_init_files auto_source_bashrc persistent_shell`) {
+			sudo_password credential_files shell_init_files auto_source_bashrc persistent_shell`) {
 			text += "  " + name + ": [x]\n"
 			dotenv += "TERMINAL_" + strings.ToUpper(name) + "=x\n"
 		}

@@ -50,6 +50,8 @@ func (c *Config) table() []key {
 			help: "Variables that every command sees."},
 		{name: "docker_forward_env", field: list(&c.ForwardEnv, variableName),
 			help: "Names of variables that commands get from the environment, or else from `.env`."},
+		{name: "env_passthrough", field: list(&c.Passthrough, variableName),
+			help: "More such names. Hermes applies these to all its backends."},
 		{name: "docker_volumes", field: list(&c.Volumes, c.volume),
 			help: "Mounts, each `host:container[:ro]`."},
 		{name: "docker_extra_args", field: list(&c.ExtraArgs, verbatim),

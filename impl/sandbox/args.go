@@ -20,6 +20,8 @@ type quirks struct {
 	// noEntrypoint leaves out the image's entrypoint, and registry completes its name.
 	noEntrypoint bool
 	registry     string
+	// ownInit is set for an image whose init has to be the first process.
+	ownInit bool
 }
 
 // quirks asks the engine. One that does not tell is taken to have none.
@@ -48,6 +50,15 @@ func (e engine) quirks(ctx context.Context) quirks {
 		noCPU: !info.CPUCfsQuota, noMemory: !info.MemoryLimit, noPids: !info.PidsLimit}
 }
 
+// hasOwnInit recognizes s6-overlay, in an image that the engine already has.
+func (e engine) hasOwnInit(ctx context.Context, p plan) bool {
+	out, _ := e.call(ctx, examineLimit, "image", "inspect", "--format", "{{json .Config.Entrypoint}}", p.cfg.Image)
+	var entrypoint []string
+	_ = json.Unmarshal([]byte(out), &entrypoint) // An image that does not tell has none.
+	return len(entrypoint) > 0 && !p.extra.has("entrypoint") &&
+		(entrypoint[0] == "/init" || entrypoint[0] == "/package/admin/s6-overlay/command/init")
+}
+
 // createArgs returns the CLI's arguments for making the container.
 func (p plan) createArgs(name string, q quirks) []string {
 	dir := p.dir
@@ -69,13 +80,15 @@ func (p plan) createArgs(name string, q quirks) []string {
 func (p plan) digest() string { return digest(p.settingArgs(quirks{noQuota: true})...) }
 
 func (p plan) settingArgs(q quirks) []string {
-	// Any other home would not persist, and a user that the image does not know would have none.
-	args := []string{"--init", "--security-opt", "no-new-privileges", "--cap-drop", "ALL", "--env", "HOME=" + homeDir}
+	var args []string
 	add := func(wanted bool, words ...string) {
 		if wanted {
 			args = append(args, words...)
 		}
 	}
+	add(!q.ownInit, "--init")
+	// Any other home would not persist, and a user that the image does not know would have none.
+	args = append(args, "--security-opt", "no-new-privileges", "--cap-drop", "ALL", "--env", "HOME="+homeDir)
 	capabilities := []string{"DAC_OVERRIDE", "CHOWN", "FOWNER"}
 	if user := p.user(); user != "" {
 		if q.rootless && !q.podman {
@@ -100,6 +113,9 @@ func (p plan) settingArgs(q quirks) []string {
 	for _, m := range p.mounts {
 		if q.selinux && m.source != "" && !m.verbatim {
 			m.options = "z"
+		}
+		if q.ownInit && m.target == "/run" && m.source == "" {
+			m.options = strings.Replace(m.options, "noexec", "exec", 1) // Its second stage runs from there.
 		}
 		args = append(args, m.args()...)
 	}

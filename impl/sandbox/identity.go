@@ -41,6 +41,8 @@ type Task struct {
 	// Folder is the host folder attached to the session. It is the only one that
 	// docker_mount_cwd_to_workspace mounts in a session's own container.
 	Folder string
+	// Image replaces docker_image for a task with an ID alone.
+	Image string
 }
 
 // Label returns the task's name as a [Container] of its own has it.

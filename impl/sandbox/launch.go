@@ -40,6 +40,7 @@ func (m *Manager) launch(ctx context.Context, p plan, name string, warn func(str
 	}
 	q := m.engine.quirks(ctx)
 	q.noQuota = p.cfg.DiskMB == 0 || m.noQuota.Load()
+	q.ownInit = m.engine.hasOwnInit(ctx, p)
 	// Only trying shows the other quirks, and each is tried once.
 	for {
 		id, err := m.create(ctx, p.createArgs(name, q), warn)
@@ -58,11 +59,17 @@ func (m *Manager) launch(ctx context.Context, p plan, name string, warn func(str
 			return id, nil
 		}
 		err = errors.Join(err, m.discard(context.WithoutCancel(ctx), id))
-		if !errors.Is(err, errEntrypoint) || q.noEntrypoint || p.extra.has("entrypoint") {
+		switch {
+		case lacksCgroups(err) && (!q.noCPU || !q.noMemory || !q.noPids):
+			q.noCPU, q.noMemory, q.noPids = true, true, true // The review of the container warns.
+		case !errors.Is(err, errEntrypoint) || q.noEntrypoint || p.extra.has("entrypoint"):
 			return "", err
+		case !q.ownInit && m.engine.hasOwnInit(ctx, p): // The create has just pulled the image.
+			q.ownInit = true
+		default:
+			warn("the entrypoint of " + p.cfg.Image + " ended at once, so the container runs without it")
+			q.noEntrypoint, q.ownInit = true, false
 		}
-		warn("the entrypoint of " + p.cfg.Image + " ended at once, so the container runs without it")
-		q.noEntrypoint = true
 	}
 }
 
@@ -131,10 +138,15 @@ func (m *Manager) share(ctx context.Context, p plan, c inspected) error {
 	return err
 }
 
-func refusesQuota(err error) bool {
-	return err != nil && slices.ContainsFunc([]string{"storage", "quota", "size"}, func(word string) bool {
-		return strings.Contains(strings.ToLower(err.Error()), word)
-	})
+func refusesQuota(err error) bool { return mentions(err, "storage", "quota", "size") }
+
+// lacksCgroups tells a host that delegates no controller from a limit that is wrong.
+func lacksCgroups(err error) bool {
+	return mentions(err, "cgroup") && mentions(err, "no such file", "not available", "not mounted", "permission denied", "read-only")
+}
+
+func mentions(err error, phrases ...string) bool {
+	return err != nil && slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(strings.ToLower(err.Error()), p) })
 }
 
 // create shows the progress of a pull, and lets a pull take as long as it takes.

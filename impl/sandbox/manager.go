@@ -105,13 +105,13 @@ func (m *Manager) Open(ctx context.Context, task Task, forward ...string) (*Sand
 		return nil, err
 	}
 	defer leave()
-	variables, err := forwarded(withoutOverriddenEnv(cfg), forward)
+	variables, err := forwarded(withoutOverriddenEnv(cfg), slices.Concat(cfg.Passthrough, forward))
 	if err != nil {
 		return nil, err
 	}
 	s := m.held(owner)
 	if s == nil {
-		s, err = m.attach(ctx, cfg, owner, task.Folder)
+		s, err = m.attach(ctx, cfg, owner, task)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the sandbox of task %q: %w", owner.name(), err)
@@ -135,8 +135,8 @@ func (m *Manager) held(owner Task) *Sandbox {
 	return m.open[owner]
 }
 
-func (m *Manager) attach(ctx context.Context, cfg config.Config, task Task, folder string) (*Sandbox, error) {
-	p, err := newPlan(cfg, task, m.options.LaunchDir, folder)
+func (m *Manager) attach(ctx context.Context, cfg config.Config, owner, task Task) (*Sandbox, error) {
+	p, err := m.planFor(cfg, owner, task)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (m *Manager) attach(ctx context.Context, cfg config.Config, task Task, fold
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.open[task] = s
+	m.open[owner] = s
 	return s, nil
 }
 

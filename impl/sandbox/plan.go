@@ -21,10 +21,10 @@ const (
 // plan is the container that the settings describe for one task.
 type plan struct {
 	identity
-	owner    Task
-	attached string
-	cfg      config.Config
-	extra    overrides
+	// opener is the task whose open made the plan.
+	owner, opener Task
+	cfg           config.Config
+	extra         overrides
 	// dir is where commands start.
 	dir    string
 	mounts []mount
@@ -41,8 +41,20 @@ type mount struct {
 	verbatim                bool
 }
 
+func (m *Manager) planFor(cfg config.Config, owner, opener Task) (plan, error) {
+	if strings.HasPrefix(opener.Image, "-") {
+		return plan{}, fmt.Errorf("%q is not an image name", opener.Image)
+	}
+	if opener.Session == "" && !opener.Subagent {
+		cfg.Image = cmp.Or(opener.Image, cfg.Image)
+	}
+	p, err := newPlan(cfg, owner, m.options.LaunchDir, opener.Folder)
+	p.opener = opener
+	return p, err
+}
+
 func newPlan(cfg config.Config, owner Task, launchDir, attached string) (plan, error) {
-	p := plan{identity: identify(cfg, owner), owner: owner, attached: attached, cfg: cfg, extra: readOverrides(cfg.ExtraArgs), dir: config.DefaultCwd}
+	p := plan{identity: identify(cfg, owner), owner: owner, cfg: cfg, extra: readOverrides(cfg.ExtraArgs), dir: config.DefaultCwd}
 	for _, volume := range cfg.Volumes {
 		source, rest, ok := strings.Cut(strings.TrimSpace(volume), ":")
 		target, options, _ := strings.Cut(rest, ":")
@@ -51,7 +63,7 @@ func newPlan(cfg config.Config, owner Task, launchDir, attached string) (plan, e
 		}
 		p.request(mount{source, path.Clean(target), options, true})
 	}
-	if err := p.placeCwd(launchDir); err != nil {
+	if err := p.placeCwd(launchDir, attached); err != nil {
 		return p, err
 	}
 	p.dir = cmp.Or(p.extra.last("workdir"), p.dir)
@@ -105,7 +117,7 @@ func (p *plan) addFolder(name, target string) {
 
 // placeCwd reads cwd as a folder in the container or, when asked to mount it,
 // as one on the host. A session's own container gets the attached one or none.
-func (p *plan) placeCwd(launchDir string) error {
+func (p *plan) placeCwd(launchDir, attached string) error {
 	cwd := p.cfg.Cwd
 	if rest, ok := strings.CutPrefix(cwd+"/", "~/"); ok && !p.cfg.MountCwd {
 		cwd = path.Join(cmp.Or(p.cfg.Env["HOME"], homeDir), rest)
@@ -119,14 +131,14 @@ func (p *plan) placeCwd(launchDir string) error {
 		return nil
 	}
 	if p.owner.Session != "" {
-		cwd, launchDir, p.dir = p.attached, "", workspaceDir
+		cwd, launchDir, p.dir = attached, "", workspaceDir
 	}
 	// These two name the container's own folders, and never the host's.
 	if cwd == homeDir || cwd == workspaceDir {
 		cwd = ""
 	}
 	if !filepath.IsAbs(cwd) {
-		if launchDir == "" {
+		if _, err := os.Stat(launchDir); err != nil {
 			if p.owner.Session == "" || cwd != "" {
 				p.warn("docker_mount_cwd_to_workspace mounts nothing: there is no launch folder, and no absolute path names another")
 			}

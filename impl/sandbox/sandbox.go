@@ -56,7 +56,7 @@ func (s *Sandbox) ContainerID() string {
 // Warnings name each setting that is not in force, and why.
 func (s *Sandbox) Warnings() []string {
 	warnings := differences(slices.Concat(s.plan.warnings, s.warnings))
-	now, err := newPlan(s.manager.config(), s.plan.owner, s.manager.options.LaunchDir, s.plan.attached)
+	now, err := s.manager.planFor(s.manager.config(), s.plan.owner, s.plan.opener)
 	warnings.note(err == nil && now.digest() != s.plan.digest(), "the settings have changed, but an open sandbox keeps its own")
 	return warnings
 }

@@ -26,7 +26,7 @@
     - {name: zero-shm-is-unset, bug: An empty size of /dev/shm means the default., change: 'cfg.ShmSize = cmp.Or(cfg.ShmSize, "1g")', checks: container.shm.zero container.shm.empty}
     - {name: network-ignored, bug: docker_network is read but not applied., change: cfg.NoNetwork = false, checks: container.network}
     - {name: always-bound, bug: The workspace is a host folder even with container_persistent off., change: cfg.ContainerPersistent = true, checks: container.workspace.tmpfs}
-    - {name: first-volume-only, bug: Only the first volume is mounted., change: 'cfg.Volumes = cfg.Volumes[:min(len(cfg.Volumes), 1)]', checks: container.volumes}
+    - {name: first-volume-only, bug: Only the first volume is mounted., change: 'cfg.Volumes = cfg.Volumes[:min(len(cfg.Volumes), 1)]', checks: container.volumes.writable container.volumes.read-only}
     - {name: launch-folder-unasked, bug: The launch folder is mounted without being asked for., change: cfg.MountCwd = true, checks: container.mount-cwd.not-asked}
   caught-by: [<checks>]
   edits:
@@ -170,7 +170,7 @@
 - name: <name>
   bug: <bug>
   each:
-    - {name: home-in-tmp, bug: The home is /tmp so that any user can write there., in: settingArgs, old: '"HOME=" + homeDir', new: '"HOME=/tmp"',
+    - {name: home-in-tmp, bug: The home is /tmp so that any user can write there., in: settingArgs, old: '"HOME="+homeDir', new: '"HOME=/tmp"',
        checks: container.user-keeps.*.home}
     - {name: folders-are-tmpfs, bug: Permissions on the host are dodged with tmpfs., in: newPlan, old: cfg.ContainerPersistent, new: 'false',
        checks: container.user-keeps}
@@ -198,3 +198,87 @@
   caught-by: [<checks>]
   edits:
     - {in: <in>, new: <change>}
+
+- name: <name>
+  bug: <bug>
+  each:
+    - {name: scratch-unbounded, bug: The scratch folders have no size., change: 'm.options, _, _ = strings.Cut(m.options, ",size=")', checks: container.scratch.*.size}
+    - {name: scratch-suid, bug: The scratch folders honour setuid bits., change: 'm.options = strings.Replace(m.options, "nosuid", "suid", 1)',
+       checks: container.scratch.*.options}
+    - {name: scratch-exec, bug: Programs run from every scratch folder., change: 'm.options = strings.Replace(m.options, "noexec", "exec", 1)',
+       checks: container.scratch.var-tmp.options container.scratch.run.options container.own-init.other container.own-init.uninspectable}
+    - {name: own-init-noexec, bug: /run is noexec for an image with its own init too., change: 'if m.target == "/run" { m.options += ",noexec" }',
+       checks: container.own-init.*.run container.own-init.starts}
+  caught-by: [<checks>]
+  edits:
+    - {in: sandbox.mount.args, new: <change>}
+
+- name: <name>
+  bug: <bug>
+  each:
+    - {name: second-init, bug: An image's own init is not recognized., answer: 'false', checks: container.own-init.short.* container.own-init.long.* container.own-init.starts}
+    - {name: every-image-has-init, bug: Every image is taken to have an init., answer: 'true', checks: container.own-init.other container.own-init.uninspectable}
+  caught-by: [<checks>]
+  edits:
+    - {in: sandbox.hasOwnInit, new: return <answer>}
+
+- name: limits-are-required
+  bug: A host without cgroup controllers gives no sandbox.
+  historic: true
+  caught-by: [container.limits-unavailable.all, container.limits-unavailable.cpu, container.limits-unavailable.memory, container.limits-unavailable.pids]
+  holds-up: [container.limits-unavailable.warning]
+  edits:
+    - {in: sandbox.lacksCgroups, new: return false}
+
+- name: limits-dropped-in-silence
+  bug: Limits that the host lacks are dropped without a word.
+  caught-by: [container.limits-unavailable.warning]
+  edits:
+    - {in: sandbox.review, new: return nil}
+
+- name: probe-stays
+  bug: A container that tries the engine out is never removed.
+  caught-by: [container.limits-unavailable.no-leftover*]
+  edits:
+    - {in: sandbox.launch, new: '_, _ = m.engine.call(ctx, callLimit, "create", p.cfg.Image, "true")'}
+
+- name: session-folder-is-workdir
+  bug: The folder attached to a session is the container's working directory.
+  historic: true
+  caught-by: [container.host-cwd, session.starts-in-workspace]
+  edits:
+    - {in: sandbox.placeCwd, new: 'if folder := attached; folder != "" { defer func() { p.dir = path.Join("/", folder) }() }'}
+
+- name: launch-folder-is-required
+  bug: With mount-cwd on, the open fails if the launch folder has gone.
+  historic: true
+  caught-by: [container.deleted-launch-folder]
+  edits:
+    - {in: sandbox.placeCwd, new: 'if _, err := os.Getwd(); err != nil { return err }'}
+
+- name: outage-is-remembered
+  bug: A process that once found no daemon never tries again.
+  caught-by: [container.degraded.recovers]
+  edits:
+    - in: sandbox.Manager.connect
+      new: |
+        if _, err := m.lookup(ctx, p.identity); errors.Is(err, ErrNoDaemon) {
+          m.badEdition = err
+        }
+
+- name: passthrough-ignored
+  bug: The names in env_passthrough are not forwarded.
+  caught-by: [container.passthrough]
+  edits:
+    - {in: sandbox.Open, old: cfg.Passthrough, new: nil}
+
+- name: <name>
+  bug: <bug>
+  each:
+    - {name: volume-hides-workspace, bug: A volume below /workspace leaves that without its host folder., test: 'strings.Contains(strings.Join(p.cfg.Volumes, " "), ":"+m.target+"/")',
+       checks: container.workspace.beside-volume}
+    - {name: workspace-beats-volume, bug: A volume at /workspace loses to the task's own folder., test: m.verbatim && m.target == workspaceDir,
+       checks: container.volumes.workspace}
+  caught-by: [<checks>]
+  edits:
+    - {in: sandbox.plan.add, new: 'if <test> { return false }'}

@@ -30,3 +30,22 @@
   caught-by: [recover.no-rerun.<case>]
   edits:
     - {in: adapter.exec, old: 'box.Exec(ctx, cmd)', new: 'box.Exec(ctx, cmd); if <test> { result, err = box.Exec(ctx, cmd) }'}
+
+- name: replacement-loses-<aspect>
+  bug: The container that replaces a removed one does not get its <aspect>.
+  each:
+    - {aspect: image, change: s.plan.cfg.Image = config.Default().Image}
+    - {aspect: labels, change: s.plan.profile = "default-" + s.plan.profile}
+    - {aspect: mounts, change: 's.plan.mounts = s.plan.mounts[1:]'}
+    - {aspect: limits, change: s.plan.cfg.MemoryMB = 0}
+    - {aspect: privileges, change: s.plan.cfg.NoNetwork = false}
+    - {aspect: variables, change: 's.forward(map[string]string{"SET": ""})'}
+  caught-by: [recover.same-settings.<aspect>]
+  edits:
+    - {in: sandbox.mend, new: <change>}
+
+- name: replacement-not-sought
+  bug: A removed container is replaced without a look for another process's.
+  caught-by: [recover.same-settings.adopts]
+  edits:
+    - {in: sandbox.mend, old: 'm.acquire(ctx, s.plan, warn)', new: 'm.launch(ctx, s.plan, "hermes-"+short(digest(container)), warn)'}

@@ -236,7 +236,7 @@
 
 - name: no-lockdown
   bug: With docker_network off, a container that has a network is reused.
-  caught-by: [reuse.network-lockdown.replaced]
+  caught-by: [reuse.network-lockdown.replaced, reuse.network-lockdown.stopped, reuse.network-lockdown.file, reuse.network-lockdown.code]
   edits:
     - {in: sandbox.locksDown, new: return false}
 
@@ -283,3 +283,16 @@
   edits:
     - {in: sandbox.review, new: return nil}
     - {in: sandbox.locksDown, new: return false}
+
+- name: own-image-ignored
+  bug: A task that registers an image gets the configured one.
+  caught-by: [reuse.own-image.terminal, reuse.own-image.file, reuse.own-image.code]
+  holds-up: [reuse.own-image.others]
+  edits:
+    - {in: sandbox.planFor, new: opener.Image = ""}
+
+- name: own-image-spreads
+  bug: A task's image becomes the process's setting.
+  caught-by: [reuse.own-image.others]
+  edits:
+    - {in: sandbox.planFor, new: 'cfg.Image = cmp.Or(opener.Image, cfg.Image); m.Reconfigure(cfg)'}

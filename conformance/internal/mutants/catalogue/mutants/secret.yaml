@@ -18,3 +18,16 @@
   caught-by: [secret.at-rest]
   edits:
     - {in: adapter.exec, new: 'p.Command = "export -p >>/tmp/state\n" + p.Command'}
+
+- name: error-quotes-create
+  bug: The error of a failed create quotes its command line.
+  historic: true
+  caught-by: [secret.error-redacted.open, secret.error-redacted.redaction-off]
+  edits:
+    - {in: sandbox.create, old: 'stderr.said.String()); err', new: 'stderr.said.String()+fmt.Sprint(args)); err'}
+
+- name: error-quotes-variables
+  bug: The error of a failed command lists its variables.
+  caught-by: [secret.error-redacted.command]
+  edits:
+    - {in: adapter.exec, old: 'box.Exec(ctx, cmd)', new: 'box.Exec(ctx, cmd); if err != nil { err = fmt.Errorf("%w, with %v", err, a.cfg.Env) }'}

@@ -1,6 +1,6 @@
 - name: sessions-have-one-key
   bug: The sessions of a process are isolated from others, but not from each other.
-  caught-by: [session.own-container.separate, session.own-container.label]
+  caught-by: [session.own-container.separate, session.own-container.label, session.own-container.file, session.own-container.code]
   edits:
     - {in: sandbox.owner, old: 'Task{Session: t.Session}', new: 'Task{Session: "session"}'}
 
@@ -30,7 +30,7 @@
 
 - name: session-mounts-cwd
   bug: A session's workspace is the process's cwd, whatever is attached to it.
-  caught-by: [session.own-workspace.attached]
+  caught-by: [session.own-workspace.attached, session.own-workspace.file, session.own-workspace.code]
   edits:
     - {in: sandbox.newPlan, new: attached = cfg.Cwd}
 
@@ -46,3 +46,15 @@
   caught-by: [session.exempt, cleanup.persist-noop.close.tmpfs, cleanup.exit-noop.tmpfs]
   edits:
     - {in: sandbox.identify, new: cfg.PersistAcrossProcesses = cfg.PersistAcrossProcesses && cfg.ContainerPersistent}
+
+- name: session-mounts-unasked
+  bug: A session's folder is mounted although mount-cwd is off.
+  caught-by: [session.own-container.no-host-folders]
+  edits:
+    - {in: sandbox.newPlan, new: cfg.MountCwd = attached != ""}
+
+- name: close-ends-all-sessions
+  bug: Closing a session closes the others too.
+  caught-by: [session.lifetime.other-session]
+  edits:
+    - {in: sandbox.Manager.Close, new: 'for _, s := range m.sandboxes() { _ = m.discard(ctx, s.ContainerID()) }'}
