@@ -104,6 +104,7 @@ func (b *bench) measure(ctx context.Context) (err error) {
 		{"scale", b.parallelRow},
 		{"sweep", func(ctx context.Context) error { return b.sweepRow(ctx, aging) }},
 		{"scale", b.crowdRow},
+		{"suite", b.suiteRow},
 	} {
 		if !slices.Contains(b.rows, row.name) {
 			continue

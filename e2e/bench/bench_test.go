@@ -98,3 +98,9 @@ var _ = Describe("the arguments", func() {
 		Entry(nil, "--python p", "needs --hermes"),
 	)
 })
+
+var _ = It("takes an outcome that sharing changes, or loses, for a wrong result", func() {
+	shared := suiteRun{outcomes: map[string]string{"a": "pass", "b": "fail"}}
+	Expect(sameOutcomes(shared, shared)).To(Succeed())
+	Expect(sameOutcomes(shared, suiteRun{outcomes: map[string]string{"a": "pass", "b": "pass", "c": "fail"}})).To(MatchError(HaveSuffix("[b c]")))
+})

@@ -1,5 +1,6 @@
 // Bench times the reference sandbox on the real daemon, beside plain docker and,
-// if asked, beside Hermes or any adapter. docs/performance.md has the method.
+// if asked, beside Hermes or any adapter. With Hermes it also times the suite.
+// docs/performance.md has the method.
 //
 //	bench [flags] [--hermes DIR [--python EXE] | -- ADAPTER...]
 //
@@ -29,7 +30,9 @@ type options struct {
 	rounds, orphans, parallel, megabytes int
 }
 
-func rowNames() []string { return []string{"command", "warm", "cold", "sweep", "stream", "scale"} }
+func rowNames() []string {
+	return []string{"command", "warm", "cold", "sweep", "stream", "scale", "suite"}
+}
 
 func main() {
 	o, err := parse(os.Args[1:])
@@ -53,7 +56,7 @@ func main() {
 func parse(args []string) (o options, err error) {
 	flags := pflag.NewFlagSet("bench", pflag.ContinueOnError)
 	flags.StringVar(&o.sandbox, "sandbox", "bin/hermes-sandbox", "the reference's command")
-	flags.StringVar(&o.conformance, "conformance", "bin/hermes-conformance", "the suite's command, which prints the Hermes adapter")
+	flags.StringVar(&o.conformance, "conformance", "bin/hermes-conformance", "the suite's command")
 	flags.StringVar(&o.hermes, "hermes", "", "a Hermes checkout to measure too")
 	flags.StringVar(&o.python, "python", "python3", "the interpreter for --hermes")
 	flags.StringSliceVar(&o.rows, "rows", rowNames(), "what to measure")

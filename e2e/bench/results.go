@@ -75,6 +75,7 @@ func (g goal) cells() string {
 
 type results struct {
 	lines []*line
+	suite []suiteRun
 	goals []goal
 }
 
@@ -87,11 +88,11 @@ func (r *results) keep(err error, lines []*line, goals ...goal) error {
 }
 
 func (r *results) print(w io.Writer) {
-	if len(r.lines) == 0 {
-		return
-	}
+	printSuite(w, r.suite)
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nWork\tBy\tMedian, ms\tMiddle half\tSamples\t× reference")
+	if len(r.lines) > 0 {
+		fmt.Fprintln(table, "\nWork\tBy\tMedian, ms\tMiddle half\tSamples\t× reference")
+	}
 	for _, l := range r.lines {
 		title := l.title
 		// Sorted backwards, the reference comes first and a rival last.
@@ -102,7 +103,9 @@ func (r *results) print(w io.Writer) {
 			title = ""
 		}
 	}
-	fmt.Fprintln(table, "\nWork\tGoal\tMeasured\tVerdict")
+	if len(r.goals) > 0 {
+		fmt.Fprintln(table, "\nWork\tGoal\tMeasured\tVerdict")
+	}
 	for _, g := range r.goals {
 		fmt.Fprintln(table, g.cells())
 	}
