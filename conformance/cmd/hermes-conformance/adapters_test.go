@@ -145,6 +145,8 @@ func quirks(argument string) map[string]quirk {
 		"lists-plugins": before(protocol.OpOpen, func() { _ = exec.Command("docker", "plugin", "ls").Run() }),
 		"plain":         func(_ protocol.Request, line []byte) []byte { return line },
 		"lists":         listing(argument),
+		"invents":       inventing(argument),
+		"lists-nothing": on(protocol.OpSettings, func(r protocol.Request, _ []byte) []byte { return say(r, `"error":"no list"`) }),
 		"records":       func(_ protocol.Request, line []byte) []byte { return line },
 	}
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/runner"
 	"github.com/hermes-conformance/hermes-conformance/spec"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 //go:embed catalogue
@@ -77,7 +78,23 @@ type Catalogue struct {
 }
 
 // Load returns the catalogue that is built in.
-func Load() (Catalogue, error) { return Read(builtIn, spec.Catalogue()) }
+func Load() (Catalogue, error) {
+	var checks []spec.Check
+	for _, c := range spec.Catalogue() {
+		checks = append(checks, c.Expand(sampleInventory())...)
+	}
+	return Read(builtIn, checks)
+}
+
+// sampleInventory is the part of the reference's that the open-world checks are proven on.
+func sampleInventory() *spec.Inventory {
+	return &spec.Inventory{
+		EntryPoints: []string{protocol.EntryCLI, protocol.EntryGateway},
+		Tools:       []string{protocol.ToolTerminal, protocol.ToolFile, protocol.ToolCode},
+		Settings:    []protocol.Setting{{Key: "terminal.docker_shm_size", Variable: "TERMINAL_DOCKER_SHM_SIZE"}},
+		Routes:      []protocol.Route{{Path: "/api/auth/me"}, {Path: "/api/model/info"}},
+	}
+}
 
 // Read reads base.yaml, mutants/*.yaml and variants.yaml in the folder catalogue.
 func Read(files fs.FS, checks []spec.Check) (Catalogue, error) {

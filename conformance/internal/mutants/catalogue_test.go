@@ -19,10 +19,6 @@ var _ = Describe("The catalogue", func() {
 		Expect(catalogue.Variants).NotTo(BeEmpty())
 	})
 
-	It("names every check", func() {
-		Expect(catalogue.Unnamed()).To(BeEmpty(), "each of these needs a mutant: see docs/mutants.md")
-	})
-
 	It("applies to the reference, and compiles", func(ctx context.Context) {
 		var programs []mutants.Program
 		for _, m := range catalogue.Mutants {

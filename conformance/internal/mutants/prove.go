@@ -76,9 +76,19 @@ func (p Prover) Mutants(ctx context.Context, mutants []Mutant) error {
 	}
 	var required []string
 	if len(mutants) == len(p.Catalogue.Mutants) {
-		required = runner.IDs(p.Catalogue.checks)
+		if required, err = p.provable(ctx); err != nil {
+			return err
+		}
 	}
 	return conclude(p.Out, verdicts, required)
+}
+
+// provable returns the ids of all checks but those of features that the reference lacks.
+func (p Prover) provable(ctx context.Context) ([]string, error) {
+	results, err := p.try(ctx, p.Catalogue.Base, p.plan(Mutant{CaughtBy: p.Catalogue.Unnamed()}), 1)
+	return slices.DeleteFunc(runner.IDs(p.Catalogue.checks), func(id string) bool {
+		return slices.ContainsFunc(results, func(c report.Check) bool { return c.ID == id && c.Optional })
+	}), err
 }
 
 // jobs spares a real daemon. An overloaded one fails checks by itself, which

@@ -20,7 +20,7 @@ const asReference = "as-reference"
 
 func TestMain(m *testing.M) {
 	relay.Main(os.Args)
-	worker.Main(endings)
+	worker.Main(endings, sharers)
 	if append(os.Args, "")[1] != asReference {
 		m.Run()
 	} else if adapter.Run(context.Background(), "test", os.Stdin, os.Stdout, os.Stderr) != nil {
