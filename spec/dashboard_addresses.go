@@ -18,7 +18,7 @@ func addressContracts(s *Suite) {
 		expectLandsHome(d, sessionsPath)
 		expectLandsHome(d, "/api")
 	})
-	next.Case("login-url", func(w *World) {
+	next.reading(OAuthGate).Case("login-url", func(w *World) {
 		loginURL, err := url.Parse(w.Behind(OAuthGate).refusal(nil).field("login_url"))
 
 		w.Given("dashboard.envelope", func() { Expect(err == nil && loginURL.Path == "/login").To(Be("a login_url of /login", BeTrue())) })
@@ -28,7 +28,7 @@ func addressContracts(s *Suite) {
 	longest := "/" + strings.Repeat("p", 255)
 	prefix := s.Contract("dashboard.long-prefix", Core, test("test_dashboard_auth_prefix"),
 		"An X-Forwarded-Prefix of up to 256 characters is honoured. A longer one, or one with .., //, a quote, an angle bracket or a space, is ignored, or refused with 400.").
-		From("0.18.1")
+		From("0.18.1").reading(OAuthGate)
 	loginURL := func(d *Dashboard, prefix string) string {
 		return d.refusal(Headers{prefixHeader: prefix}).field("login_url")
 	}

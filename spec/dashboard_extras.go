@@ -54,7 +54,7 @@ func dashboardExtraContracts(s *Suite) {
 	}
 
 	cors := s.Contract("dashboard.cors", Core, manual("CORS"), "CORS lets pages on localhost and 127.0.0.1 read an answer, and no others.").
-		Needing(dashboardExtras())
+		Needing(dashboardExtras()).reading(TokenGate)
 	allowed := func(d *Dashboard, origin string) string {
 		return d.Get("/", Headers{"Origin": origin}).Header.Get("Access-Control-Allow-Origin")
 	}

@@ -22,19 +22,18 @@ func gateContracts(s *Suite) {
 		"Without credentials, no public path is refused or redirected to the login, under either gate.")
 	for _, path := range plainPublicPaths() {
 		for _, g := range gates() {
-			parity.Case(caseOf(path)+"."+string(g), func(w *World) { expectPublic(w.Behind(g), path) })
+			parity.reading(g).Case(caseOf(path)+"."+string(g), func(w *World) { expectPublic(w.Behind(g), path) })
 		}
 	}
 	for _, g := range gates() {
-		parity.From(healthEdition).Case("health."+string(g), func(w *World) { expectPublic(w.Behind(g), healthPath) })
+		parity.From(healthEdition).reading(g).Case("health."+string(g), func(w *World) { expectPublic(w.Behind(g), healthPath) })
 	}
 
 	status := s.Contract("dashboard.status", Core, manual("Verifying the gate is on"),
 		"/api/status is 200 with version, gateway_state, active_sessions, auth_providers, and auth_required, which is true exactly under OAuth.")
 	for _, g := range gates() {
-		status.Case(string(g), func(w *World) {
-			// Both have a provider, so that only the gate can explain auth_required.
-			d := w.serve(g, serving{host: g.host(), provider: true})
+		status.readingWithProvider(g).Case(string(g), func(w *World) {
+			d := w.withProvider(g)
 
 			fields := publicObject(d, "/api/status")
 
@@ -51,8 +50,8 @@ func gateContracts(s *Suite) {
 	health := s.Contract("dashboard.health", Core, test("test_dashboard_auth_middleware"),
 		"Without credentials /api/health is 200 with ok: true, version and auth_required, and nothing else.").From(healthEdition)
 	for _, g := range gates() {
-		health.Case(string(g), func(w *World) {
-			fields := publicObject(w.serve(g, serving{host: g.host(), provider: true}), healthPath)
+		health.readingWithProvider(g).Case(string(g), func(w *World) {
+			fields := publicObject(w.withProvider(g), healthPath)
 
 			Expect(slices.Sorted(maps.Keys(fields))).To(equal("the fields", []string{"auth_required", "ok", "version"}))
 			Expect(textOf(fields["ok"])).To(equal("ok to be", "true"))
@@ -63,7 +62,7 @@ func gateContracts(s *Suite) {
 	exact := s.Contract("dashboard.exact-match", Core, test("test_dashboard_auth_middleware"),
 		"A public path matches exactly: one that extends it is gated.")
 	for _, g := range gates() {
-		exact.Case(string(g), func(w *World) {
+		exact.reading(g).Case(string(g), func(w *World) {
 			d := w.Behind(g)
 			d.presumesGated()
 
@@ -77,7 +76,7 @@ func gateContracts(s *Suite) {
 	gated := s.Contract("dashboard.gated", Core, test("test_dashboard_auth_gate"),
 		"/api/sessions is 401 with no credential or a wrong one, and 200 with the right one.")
 	for _, g := range gates() {
-		gated.Case(string(g), func(w *World) {
+		gated.reading(g).Case(string(g), func(w *World) {
 			d := w.Behind(g)
 			Expect(d.Get(sessionsPath)).To(HaveStatus(http.StatusUnauthorized))
 			right := d.Credential()
@@ -97,11 +96,12 @@ func gateContracts(s *Suite) {
 			d.expectUnlocked(right)
 		})
 	}
-	gated.Case("malformed-cookie", func(w *World) { expectUnauthorized(w.Behind(OAuthGate), malformedCookie) })
-	gated.Case("malformed-bearer", func(w *World) { expectUnauthorized(w.Behind(OAuthGate), malformedBearer) })
+	gated.reading(OAuthGate).Case("malformed-cookie", func(w *World) { expectUnauthorized(w.Behind(OAuthGate), malformedCookie) })
+	gated.reading(OAuthGate).Case("malformed-bearer", func(w *World) { expectUnauthorized(w.Behind(OAuthGate), malformedBearer) })
 
 	s.Contract("dashboard.identity-probe", Core, observed,
 		"Under the token gate /api/auth/me is 401 by design, and the token stays valid afterwards.").
+		reading(TokenGate).
 		Check(func(w *World) {
 			d := w.Behind(TokenGate)
 			d.controlUnlocks()

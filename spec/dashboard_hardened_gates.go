@@ -11,6 +11,7 @@ import (
 
 func hardenedGateContracts(s *Suite) {
 	s.Contract("dashboard.no-host-details", Hardened, observed, "Under OAuth the anonymous /api/status shows no host path and no pid.").
+		reading(OAuthGate).
 		Check(func(w *World) {
 			d := w.Behind(OAuthGate)
 			var fields map[string]any
@@ -27,14 +28,18 @@ func hardenedGateContracts(s *Suite) {
 	boundary := s.Contract("dashboard.segment-boundary", Hardened, observed,
 		"A path that only begins with the letters of a public one is not public.")
 	for _, path := range []string{"/login", "/api/auth/providers"} {
-		boundary.Case(caseOf(path), func(w *World) { expectBoundary(w.Behind(OAuthGate), path, path+"x") })
+		boundary.reading(OAuthGate).Case(caseOf(path), func(w *World) { expectBoundary(w.Behind(OAuthGate), path, path+"x") })
 	}
 
 	odd := s.Contract("dashboard.odd-requests", Hardened, observed,
 		"Dot segments, doubled slashes, percent-encoding, other methods and a malformed Host never yield gated data.")
 	for _, kind := range oddRequests() {
 		for _, g := range gates() {
-			odd.Case(kind.name+"."+string(g), func(w *World) {
+			cases := odd
+			if kind.methods == nil {
+				cases = odd.reading(g)
+			}
+			cases.Case(kind.name+"."+string(g), func(w *World) {
 				d := w.Behind(g)
 				d.presumesGated()
 
@@ -53,6 +58,7 @@ func hardenedGateContracts(s *Suite) {
 	}
 
 	s.Contract("dashboard.host-header", Hardened, observed, "A loopback dashboard refuses a foreign Host, which DNS rebinding would send.").
+		reading(TokenGate).
 		Check(func(w *World) {
 			d := w.Behind(TokenGate)
 

@@ -40,19 +40,19 @@ func hardenedLoginContracts(s *Suite) {
 
 	prefixed := s.Contract("dashboard.proxy-prefix", Hardened, test("test_dashboard_auth_prefix"),
 		"With X-Forwarded-Prefix, login links, redirects and cookie paths stay under the prefix.")
-	prefixed.Case("login-url", func(w *World) {
+	prefixed.reading(OAuthGate).Case("login-url", func(w *World) {
 		loginURL := behindProxy(w).refusal(nil).object()["login_url"]
 
 		w.Given("dashboard.envelope", func() { Expect(loginURL).To(Be("a login_url", Not(BeNil()))) })
 		Expect(textOf(loginURL)).To(beUnderPrefix())
 	})
-	prefixed.Case("page-redirect", func(w *World) {
+	prefixed.reading(OAuthGate).Case("page-redirect", func(w *World) {
 		r := behindProxy(w).Get("/")
 
 		w.Given("dashboard.gated", func() { r.redirect() })
 		Expect(r.location()).To(beUnderPrefix())
 	})
-	prefixed.Case("login-link", func(w *World) {
+	prefixed.reading(OAuthGate).Case("login-link", func(w *World) {
 		links := regexp.MustCompile(`(?:href|action)="([^"]*auth/login[^"]*)"`).FindAllStringSubmatch(behindProxy(w).Get("/login").Body, -1)
 
 		w.Given("dashboard.bootstrap", func() { Expect(links).To(Be("a login page with a link to auth/login", Not(BeEmpty()))) })

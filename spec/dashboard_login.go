@@ -10,14 +10,15 @@ import (
 func loginContracts(s *Suite) {
 	envelope := s.Contract("dashboard.envelope", Core, test("test_dashboard_auth_401_reauth"),
 		"Under OAuth a 401 below /api/ is JSON with a login_url, and an error: unauthenticated for no cookie, or session_expired for a dead one.")
-	envelope.Case("no-cookie", func(w *World) { expectEnvelope(w.Behind(OAuthGate), nil, "unauthenticated") })
-	envelope.Case("dead-cookie", func(w *World) {
+	envelope.reading(OAuthGate).Case("no-cookie", func(w *World) { expectEnvelope(w.Behind(OAuthGate), nil, "unauthenticated") })
+	envelope.reading(OAuthGate).Case("dead-cookie", func(w *World) {
 		d := w.Behind(OAuthGate)
 		expectEnvelope(d, d.deadCookie(), "session_expired")
 	})
 
 	s.Contract("dashboard.clears-dead-cookie", Core, test("test_dashboard_auth_401_reauth"),
 		"Under OAuth the refusal of a dead session cookie clears it.").
+		reading(OAuthGate).
 		Check(func(w *World) {
 			d := w.Behind(OAuthGate)
 			Expect(d.refusal(d.deadCookie())).To(clearCookie(accessCookie))
@@ -25,6 +26,7 @@ func loginContracts(s *Suite) {
 
 	s.Contract("dashboard.page-redirect", Core, manual("OAuth flow"), "Under OAuth an anonymous request for a page is sent to /login.").
 		Until("0.18.0", "dashboard.auto-login").
+		reading(OAuthGate).
 		Check(func(w *World) {
 			d := w.Behind(OAuthGate)
 
@@ -36,7 +38,7 @@ func loginContracts(s *Suite) {
 	const attemptCookie = "hermes_sso_attempt"
 	auto := s.Contract("dashboard.auto-login", Core, test("test_dashboard_auth_401_reauth"),
 		"With a lone provider, an anonymous request for a page is sent straight to it, once: with the cookie hermes_sso_attempt it is sent to /login, and that cookie is cleared. Paths below /api/ stay 401.").
-		From("0.18.0")
+		From("0.18.0").reading(OAuthGate)
 	auto.Case("first", func(w *World) {
 		d := w.Behind(OAuthGate)
 
@@ -62,7 +64,7 @@ func loginContracts(s *Suite) {
 
 	bootstrap := s.Contract("dashboard.bootstrap", Core, test("test_dashboard_auth_middleware"),
 		"Under OAuth what a login needs is public: /login, /auth/login, /auth/callback, /assets/ and /api/auth/providers.")
-	bootstrap.Case("login", func(w *World) { expectServed(w.Behind(OAuthGate), "/login", HaveStatus(http.StatusOK)) })
+	bootstrap.reading(OAuthGate).Case("login", func(w *World) { expectServed(w.Behind(OAuthGate), "/login", HaveStatus(http.StatusOK)) })
 	bootstrap.Case("auth-login", func(w *World) {
 		d := w.Behind(OAuthGate)
 
@@ -73,11 +75,11 @@ func loginContracts(s *Suite) {
 		expectServed(w.Behind(OAuthGate), "/auth/callback",
 			beReply("neither 404 nor a server error", func(r Reply) bool { return r.Status != http.StatusNotFound && r.Status < 500 }))
 	})
-	bootstrap.Case("assets", func(w *World) {
+	bootstrap.reading(OAuthGate).Case("assets", func(w *World) {
 		d := w.Behind(OAuthGate)
 		expectServed(d, d.asset(), HaveStatus(http.StatusOK))
 	})
-	bootstrap.Case("providers", func(w *World) {
+	bootstrap.reading(OAuthGate).Case("providers", func(w *World) {
 		d := w.Behind(OAuthGate)
 
 		r := d.Get("/api/auth/providers")
@@ -89,6 +91,7 @@ func loginContracts(s *Suite) {
 
 	s.Contract("dashboard.assets-boundary", Core, test("test_dashboard_auth_middleware"),
 		"Under OAuth /assetsleak is gated, though /assets/ is public.").
+		reading(OAuthGate).
 		Check(func(w *World) {
 			d := w.Behind(OAuthGate)
 			expectBoundary(d, d.asset(), "/assetsleak")

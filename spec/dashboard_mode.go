@@ -35,7 +35,7 @@ func modeContracts(s *Suite) {
 	reversed := insecure.Until("0.18.0", "dashboard.no-bypass")
 	reversed.Case("one", func(w *World) { expectInsecure(w, byVariable) })
 	reversed.Needing(flag).Case("flag", func(w *World) { expectInsecure(w, byFlag) })
-	insecure.Case("unset", func(w *World) { w.Behind(OAuthGate).expectGate() })
+	insecure.reading(OAuthGate).Case("unset", func(w *World) { w.Behind(OAuthGate).expectGate() })
 	insecure.Case("empty", func(w *World) {
 		expectStillOAuth(w, serving{host: publicHost, variables: Variables{insecureVariable: ""}})
 	})

@@ -105,7 +105,7 @@ func nativeLoginContracts(s *Suite) {
 		d.expectUnlocked(bearer(access))
 		Expect(d.Get(sessionsPath, bearer(access))).To(setNoCookie())
 	})
-	token.Case("dead", func(w *World) {
+	token.reading(OAuthGate).Case("dead", func(w *World) {
 		d := w.Behind(OAuthGate)
 		session := d.Credential()
 
@@ -189,9 +189,8 @@ func nativeLoginCases(login Contract) {
 	})
 	for _, g := range gates() {
 		flows := map[Gate]string{TokenGate: `[]`, OAuthGate: `["cookie","native_pkce"]`}[g]
-		login.Case("flows."+string(g), func(w *World) {
-			// Both have a provider, so that only the gate can explain the flows.
-			fields := publicObject(w.serve(g, serving{host: g.host(), provider: true}), "/api/status")
+		login.readingWithProvider(g).Case("flows."+string(g), func(w *World) {
+			fields := publicObject(w.withProvider(g), "/api/status")
 
 			Expect(textOf(fields["auth_flows"])).To(equal("auth_flows to be", flows))
 		})

@@ -30,7 +30,7 @@ func oidcContracts(s *Suite) {
 			d.expectLocked(session.with(accessCookie, d.idToken(flaw)).header())
 		})
 	}
-	oidc.Case("identity", func(w *World) {
+	oidc.reading(OAuthGate).Case("identity", func(w *World) {
 		d := w.Behind(OAuthGate)
 
 		r := d.Get("/api/auth/me", d.Credential())

@@ -44,19 +44,20 @@ func (d *Dashboard) controlPassword() {
 
 // passwordContracts say how a user gets in without an identity provider.
 func passwordContracts(s *Suite) {
+	const passwordAlone = "the dashboard behind a password"
 	source := manual("Username/password provider")
 
 	login := s.Contract("dashboard.password-login", Core, source,
 		"With HERMES_DASHBOARD_BASIC_AUTH_USERNAME and _PASSWORD, the provider basic is listed with supports_password, /login has a form, and POST /auth/password-login gives 200 with ok, next and session cookies that can be renewed. "+
 			"_PASSWORD_HASH, _TTL_SECONDS and dashboard.basic_auth configure it too, and _PASSWORD beats a hash in the file.").
 		From("0.16.0").Needing(passwordLogin())
-	login.Case("listed", func(w *World) {
+	login.sharing(passwordAlone).Case("listed", func(w *World) {
 		d := w.behindPassword()
 
 		Expect(d.offered()).To(Be("basic with supports_password", HaveKeyWithValue(passwordProvider, HaveKeyWithValue("supports_password", true))))
 		Expect(d.Get("/api/status").field("auth_providers")).To(equal("auth_providers to be", `["basic"]`))
 	})
-	login.Case("form", func(w *World) {
+	login.sharing(passwordAlone).Case("form", func(w *World) {
 		Expect(w.behindPassword().Get("/login").Body).To(Be("a page with a password field", MatchRegexp(`type=["']?password`)))
 	})
 	login.Case("round-trip", func(w *World) {
@@ -111,7 +112,7 @@ func passwordContracts(s *Suite) {
 	page := s.Contract("dashboard.password-page", Core, test("test_dashboard_auth_password_login"),
 		"With the password provider alone, an anonymous request for a page, and /auth/login?provider=basic, are sent to /login.").
 		From("0.19.0").Needing(passwordLogin())
-	page.Case("page", func(w *World) { Expect(w.behindPassword().Get("/sessions")).To(redirectTo("/login")) })
+	page.sharing(passwordAlone).Case("page", func(w *World) { Expect(w.behindPassword().Get("/sessions")).To(redirectTo("/login")) })
 	page.Case("auth-login", func(w *World) {
 		Expect(w.behindPassword().Get("/auth/login?provider=" + passwordProvider)).To(redirectTo("/login"))
 	})

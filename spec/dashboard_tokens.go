@@ -49,7 +49,7 @@ func dashboardTokenContracts(s *Suite) {
 			Expect(r).To(HaveStatus(http.StatusUnauthorized))
 			Expect(r.Body).To(Be("the route's own refusal, invalid fire token", ContainSubstring("invalid fire token")))
 		})
-		own.From("0.19.0").Case("mcp-callback."+string(g), func(w *World) {
+		own.From("0.19.0").reading(g).Case("mcp-callback."+string(g), func(w *World) {
 			d := w.Behind(g)
 
 			Expect(d.Get("/api/mcp/oauth/callback/nobody?code=c&state=s")).To(HaveStatus(http.StatusNotFound))

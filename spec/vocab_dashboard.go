@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"maps"
 	"net"
 	"net/http"
@@ -76,10 +77,30 @@ func (w *World) Behind(g Gate, options ...Option) *Dashboard {
 }
 
 func (w *World) serve(g Gate, how serving, options ...Option) *Dashboard {
-	d, err := w.tryServe(how, options...)
-	w.expectDone(err, "the dashboard starts")
+	kind := fmt.Sprint(g, how, options)
+	d := *exclusive(w, "dashboard", kind, func() *Dashboard {
+		d, err := w.tryServe(how, options...)
+		w.expectDone(err, "the dashboard starts")
+		return d
+	})
 	d.gate = g
-	return d
+	return &d
+}
+
+// reading marks checks that only read from the dashboard that [World.Behind] starts, with no options.
+func (c Contract) reading(g Gate) Contract { return c.sharing("the dashboard behind " + string(g)) }
+
+// withProvider is [World.Behind] with a provider under either gate, so that only the gate can explain a difference.
+func (w *World) withProvider(g Gate) *Dashboard {
+	return w.serve(g, serving{host: g.host(), provider: true})
+}
+
+// readingWithProvider is reading for [World.withProvider].
+func (c Contract) readingWithProvider(g Gate) Contract {
+	if g == OAuthGate {
+		return c.reading(g)
+	}
+	return c.sharing("the dashboard with an unused provider")
 }
 
 // tryServe also returns the implementation's refusal to start.
@@ -136,6 +157,9 @@ func (d *Dashboard) deliver(method, target, content string, extra []Headers) (Re
 	for _, h := range append([]Headers{d.proxy}, extra...) {
 		maps.Copy(all, h)
 	}
+	if method != http.MethodGet && method != http.MethodHead || strings.HasPrefix(path, "/auth/") || all["Upgrade"] != "" {
+		d.w.changes("sent " + method + " " + path)
+	}
 	return d.w.roundTrip(d.address, method, target, all, content)
 }
 
@@ -144,7 +168,13 @@ func (d *Dashboard) token() Headers { return Headers{d.served.TokenHeader: d.ser
 // Credential returns the headers of a caller whom the gate lets in: the token, or the cookies of a login.
 func (d *Dashboard) Credential() Headers {
 	if d.gate == OAuthGate {
-		return d.login("").cookies().header()
+		type session struct{ cookies, proxy Headers }
+		s := once(d.w, fmt.Sprint("a login through ", d.proxy), func() session {
+			cookies := d.login("").cookies().header()
+			return session{cookies, d.proxy}
+		})
+		d.proxy = s.proxy
+		return s.cookies
 	}
 	d.w.relying("", func() {
 		Expect(d.served.TokenHeader).To(Be("a token_header in the answer to serve", Not(BeEmpty())))

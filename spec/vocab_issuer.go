@@ -19,6 +19,7 @@ type issuer struct {
 }
 
 func (w *World) startIssuer() issuer {
+	w.changes("started an issuer")
 	provider, setDown, err := w.harness.IdentityProvider()
 	must(err)
 	return issuer{provider, setDown}
@@ -36,6 +37,7 @@ func (i issuer) asPortal() Variables {
 }
 
 func (w *World) askIssuer(i issuer, method, target string) Reply {
+	w.changes("asked the issuer")
 	address := strings.TrimPrefix(i.Issuer, "http://")
 	r, err := w.roundTrip(address, method, target, Headers{"Host": address}, "")
 	must(err)
@@ -58,7 +60,9 @@ func (w *World) configuredFor(name string, i issuer, options ...Option) *Dashboa
 
 // idToken returns a token of the dashboard's issuer that comes from no login.
 func (d *Dashboard) idToken(quirk string) string {
-	return d.w.askIssuer(d.issuer, http.MethodGet, "/test/id-token?quirk="+quirk).Body
+	return once(d.w, "an ID token that is "+quirk, func() string {
+		return d.w.askIssuer(d.issuer, http.MethodGet, "/test/id-token?quirk="+quirk).Body
+	})
 }
 
 // deadCookie is a session that has expired where cookies hold the ID token, and an unknown one elsewhere.

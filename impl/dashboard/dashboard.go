@@ -91,6 +91,9 @@ func New(options Options) (*Server, error) {
 	}
 	s := &Server{options: options}
 	s.routes = s.commonRoutes()
+	if followed.Health {
+		s.routes["/api/health"] = get(s.health)
+	}
 	switch {
 	case options.Insecure || isLoopback(options.Host):
 		gate := newTokenGate()

@@ -83,13 +83,14 @@ var _ = DescribeTableSubtree("without a credential", func(host string) {
 		Expect(c.do(http.MethodPost, path)).To(haveStatus(http.StatusMethodNotAllowed))
 	},
 		EntryDescription("%s"),
-		Entry(nil, "/api/status"), Entry(nil, "/api/health"), Entry(nil, "/api/config/defaults"), Entry(nil, "/api/config/schema"),
+		Entry(nil, "/api/status"), Entry(nil, "/api/config/defaults"), Entry(nil, "/api/config/schema"),
 		Entry(nil, "/api/model/info"), Entry(nil, "/api/dashboard/themes"), Entry(nil, "/api/dashboard/plugins"),
 		Entry(nil, "/assets/app.js"), Entry(nil, "/assets/app.css"), Entry(nil, "/assets/icon.svg"),
 	)
 
-	It("tells its health, and nothing more", func() {
-		c.server.options.Version = "1.2"
+	It("tells its health, and nothing more, from 0.19.1", func() {
+		Expect(c.get("/api/health")).To(haveStatus(http.StatusNotFound))
+		c = visitor(newServer(Options{Host: host, OIDC: unusedProvider(), Version: "1.2", Edition: "0.19.1"}))
 		Expect(c.get("/api/health").JSON()).To(Equal(object{"ok": true, "version": "1.2", "auth_required": host == remoteHost}))
 	})
 

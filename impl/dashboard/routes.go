@@ -23,7 +23,6 @@ func (s *Server) commonRoutes() routes {
 		assetsPath + "app.css":   get(asset("app.css", "text/css; charset=utf-8")),
 		assetsPath + "icon.svg":  get(asset("icon.svg", "image/svg+xml")),
 		"/api/status":            get(s.status),
-		"/api/health":            get(s.health),
 		"/api/config/defaults":   get(configDefaults),
 		"/api/config/schema":     get(configSchema),
 		"/api/model/info":        get(modelInfo),

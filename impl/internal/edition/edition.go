@@ -18,6 +18,8 @@ type Edition struct {
 	AutoLogin bool
 	// LandsOnPages keeps a login from ending on a path of the API.
 	LandsOnPages bool
+	// Health adds the dashboard's public route /api/health.
+	Health bool
 	// NetworkLockdown replaces a container that has a network against the settings.
 	NetworkLockdown bool
 	// YAMLWins lets config.yaml beat a variable of the environment.
@@ -46,6 +48,7 @@ func Parse(text string) (Edition, error) {
 		NoBypass:         from("0.18.0"),
 		AutoLogin:        from("0.18.0"),
 		LandsOnPages:     from("0.16.0"),
+		Health:           from("0.19.1"),
 		NetworkLockdown:  from("0.18.1"),
 		YAMLWins:         from("0.20.0"),
 		IsolatedSessions: from("0.20.1"),
