@@ -123,7 +123,7 @@ var _ = Describe("the OAuth gate", func() {
 			c.cookies = copied
 			Expect(c.get("/api/sessions")).To(beRefused("session_expired"))
 			Expect(c.cookies).To(BeEmpty())
-			Expect(newProvider(*config).renew(ctx, ended.user, ended.refreshToken)).Error().To(MatchError(errRejected))
+			Expect(newProvider(config).renew(ctx, ended.user, ended.refreshToken)).Error().To(MatchError(errRejected))
 		})
 
 		It("keeps it when a link or another site asks for a logout", func() {
@@ -158,7 +158,7 @@ var _ = Describe("the OAuth gate", func() {
 			Entry("without the renewal cookie", func(SpecContext) { delete(c.cookies, renewalCookie) }),
 			Entry("for a user who may no longer enter", func(SpecContext) { fake.SetVerified(false) }),
 			Entry("that the provider has revoked", func(ctx SpecContext) {
-				Expect(newProvider(*config).revoke(ctx, theSession().refreshToken)).To(Succeed())
+				Expect(newProvider(config).revoke(ctx, theSession().refreshToken)).To(Succeed())
 			}),
 		)
 
