@@ -14,7 +14,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 COMMANDS := ./conformance/cmd/hermes-conformance ./impl/cmd/hermes-sandbox
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-PYTHON_SOURCES := conformance/internal/hermes/adapter $(wildcard docs/examples/*.py)
+PYTHON_SOURCES := conformance/internal/hermes/adapter conformance/internal/hermes/forkserver.py $(wildcard docs/examples/*.py)
 SOAK ?= 10m
 FUZZ ?= 30s
 

@@ -64,7 +64,7 @@ type Options struct {
 	Keep bool
 	// FailFast ends Test at the first check that fails the gate.
 	FailFast bool
-	// NoSharing starts agents for every check, also where several only read the same.
+	// NoSharing starts every agent anew: none serves several checks, and none is forked.
 	NoSharing bool
 	// Jobs is the number of checks that run at once, unless Ginkgo runs in parallel.
 	Jobs int

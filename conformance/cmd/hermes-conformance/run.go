@@ -51,7 +51,7 @@ func addRunFlags(cmd *cobra.Command, o *runner.Options, files *render.Files, ver
 		return err
 	})
 	flags.Int64Var(&o.Seed, "seed", 0, "shuffle the checks with the seed `N` (default: random)")
-	flags.BoolVar(&o.NoSharing, "no-sharing", false, "start agents for every check, also where several only read the same")
+	flags.BoolVar(&o.NoSharing, "no-sharing", false, "start every agent anew: none serves several checks, and none is forked")
 	flags.BoolVar(&o.Keep, "keep", false, "keep the home, journal and logs of each failed check")
 	flags.StringVar(&o.Baseline, "baseline", "", "let the known failures in `FILE` pass the gate")
 	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first check that fails the gate")

@@ -110,7 +110,7 @@ func (p *Process) explainSilence(op protocol.Op) error {
 	}
 	select {
 	case <-p.exited:
-		return fmt.Errorf("the adapter ended (%s) without answering %s", p.cmd.ProcessState, op)
+		return fmt.Errorf("the adapter ended (%s) without answering %s", p.ending, op)
 	default:
 		return fmt.Errorf("the adapter closed its stdout without answering %s", op)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -28,11 +27,15 @@ type Options struct {
 	Env     []string
 	// Tag marks the process and all that it starts. See package proctree.
 	Tag string
+	// ForkServer, if set, is the socket of a server that starts the process in place of Command.
+	ForkServer string
 }
 
 // Process is a running adapter.
 type Process struct {
-	cmd    *exec.Cmd
+	child
+	// ending is how it ended, once it has exited.
+	ending string
 	tag    string
 	stderr tail
 	// pipes are this side of stdin, stdout and stderr.
@@ -55,22 +58,23 @@ type Process struct {
 // Start starts the process, in a process group of its own.
 func Start(o Options) (*Process, error) {
 	p := &Process{
-		cmd: exec.Command(o.Command[0], o.Command[1:]...), tag: o.Tag,
-		exited: make(chan struct{}), silent: make(chan struct{}),
+		tag: o.Tag, exited: make(chan struct{}), silent: make(chan struct{}),
 		pending: map[int64]chan protocol.Response{},
 	}
-	p.cmd.Dir, p.cmd.Env = o.Dir, slices.Concat(o.Env, []string{proctree.Variable + "=" + o.Tag})
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	o.Env = slices.Concat(o.Env, []string{proctree.Variable + "=" + o.Tag})
+	start := execute
+	if o.ForkServer != "" {
+		start = fork
+	}
 
 	// The pipes are our own, so that a child that inherits them cannot hold up Wait.
 	childIn, stdin, errIn := os.Pipe()
 	stdout, childOut, errOut := os.Pipe()
 	errout, childErr, errErr := os.Pipe()
 	p.stdin, p.stdout, p.errout = stdin, stdout, errout
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, childErr
 	err := errors.Join(errIn, errOut, errErr)
 	if err == nil {
-		err = p.cmd.Start()
+		p.child, err = start(o, [3]*os.File{childIn, childOut, childErr})
 	}
 	closeAll(childIn, childOut, childErr)
 	if err != nil {
@@ -103,7 +107,7 @@ func (p *Process) watch() {
 	logged := spawn(func() { _, _ = io.Copy(&p.stderr, p.errout) })
 	answered := spawn(func() { p.readResponses(p.stdout) })
 	go func() {
-		_ = p.cmd.Wait()
+		p.ending = p.wait()
 		close(p.exited)
 	}()
 	select {
@@ -124,13 +128,19 @@ func (p *Process) watch() {
 func (p *Process) CloseInput() { p.stdin.Close() }
 
 // Signal signals the process alone.
-func (p *Process) Signal(s os.Signal) { _ = p.cmd.Process.Signal(s) }
+func (p *Process) Signal(s os.Signal) {
+	select {
+	case <-p.exited:
+	default:
+		_ = syscall.Kill(p.pid, s.(syscall.Signal))
+	}
+}
 
 // Exited is closed when the process itself has ended.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 
 // Lingers says whether the process, or any that it started, is alive.
-func (p *Process) Lingers() bool { return proctree.Alive(p.cmd.Process.Pid, p.tag) }
+func (p *Process) Lingers() bool { return proctree.Alive(p.pid, p.tag) }
 
 // Log returns the end of its stderr.
 func (p *Process) Log() string { return p.stderr.String() }
@@ -138,7 +148,7 @@ func (p *Process) Log() string { return p.stderr.String() }
 // Kill ends the process and all that it started.
 func (p *Process) Kill() {
 	p.killed.Store(true)
-	proctree.Kill(p.cmd.Process.Pid, p.tag)
+	proctree.Kill(p.pid, p.tag)
 	<-p.exited
 	<-p.silent
 	closeAll(p.stdin, p.stdout, p.errout)

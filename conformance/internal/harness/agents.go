@@ -7,9 +7,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/adapter"
 	"github.com/hermes-conformance/hermes-conformance/spec"
@@ -52,9 +54,11 @@ func (h *Harness) launch(ctx context.Context, l spec.Launch) (*agent, error) {
 		return nil, err
 	}
 	number := len(h.launched()) + 1
-	process, err := adapter.Start(adapter.Options{
-		Command: h.config.Command, Dir: l.Dir, Env: env, Tag: fmt.Sprintf("%s-%d.", h.Check, number),
-	})
+	options := adapter.Options{Command: h.config.Command, Dir: l.Dir, Env: env, Tag: fmt.Sprintf("%s-%d.", h.Check, number)}
+	if canBeForked(l) {
+		options.ForkServer = h.config.ForkServer
+	}
+	process, err := adapter.Start(options)
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +70,17 @@ func (h *Harness) launch(ctx context.Context, l spec.Launch) (*agent, error) {
 
 	a.handshake, err = process.Handshake(ctx, h.config.Scaled(handshakeWait), h.config.Edition)
 	return a, err
+}
+
+// canBeForked says that a launch asks for nothing that only a new interpreter would notice.
+func canBeForked(l spec.Launch) bool {
+	readAtStart := regexp.MustCompile(`^(PYTHON|LD_|LC_|LANG$|TZ$)`)
+	for name, value := range l.Env {
+		if readAtStart.MatchString(name) || !utf8.ValidString(value) {
+			return false
+		}
+	}
+	return !l.FileModes
 }
 
 // environment is all that an adapter gets: the user's additions cannot replace

@@ -31,6 +31,8 @@ type Config struct {
 	// Command starts the adapter, and Env is the user's addition to its environment.
 	Command []string
 	Env     map[string]string
+	// ForkServer, if set, is the socket at which the same adapter starts sooner.
+	ForkServer string
 	// Secrets are kept out of reports.
 	Secrets []string
 	// WorkDir holds the checks' folders. SocketDir has a path short enough for sockets.

@@ -37,15 +37,7 @@ func Install(ctx context.Context, checkout, python, dir string) (command []strin
 		env["PYTHONMALLOC"], env["GLIBC_TUNABLES"] = "malloc", "glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1"
 	}
 	script := filepath.Join(dir, "hermes_adapter.py")
-	if err := os.WriteFile(script, []byte(Adapter()), 0o600); err != nil {
-		return nil, nil, err
-	}
-	// Python would compile a script anew for each agent.
-	const compile = "import py_compile, sys; py_compile.compile(*sys.argv[1:], doraise=True, optimize=0)"
-	if output, err := exec.CommandContext(ctx, found.Executable, "-I", "-B", "-c", compile, script, script+"c").CombinedOutput(); err != nil {
-		return nil, nil, fmt.Errorf("compiling the adapter with %s: %w %.500s", found.Executable, err, output)
-	}
-	return []string{found.Executable, script + "c", checkout}, env, nil
+	return []string{found.Executable, script, checkout}, env, os.WriteFile(script, []byte(Adapter()), 0o600)
 }
 
 // cacheRoot is where the adapter keeps compiled modules: the user's cache folder,

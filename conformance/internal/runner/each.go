@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -39,7 +40,9 @@ func (r *Run) Check(ctx context.Context, c spec.Check) (report.Check, error) {
 }
 
 func (r *Run) job(checks ...spec.Check) worker.Job {
-	return worker.Job{Config: r.fixtures.Config, Checks: IDs(checks), Listed: checks[0].Listed, Number: int(r.numbers.Add(1)), Seed: r.options.Seed}
+	config := r.fixtures.Config
+	config.ForkServer = r.forks.address()
+	return worker.Job{Config: config, Checks: IDs(checks), Listed: checks[0].Listed, Number: int(r.numbers.Add(1)), Seed: r.options.Seed}
 }
 
 // complete adds what the catalogue and the baseline say of a result.
@@ -60,6 +63,12 @@ func (r *Run) complete(c spec.Check, result worker.Result, took time.Duration) r
 
 // Each runs checks in parallel. It hands each result to take, one at a time, until that fails.
 func (r *Run) Each(ctx context.Context, checks []spec.Check, take func(report.Check) error) error {
+	// Its start takes as long as it saves on about ten agents. macOS' libraries do not survive a fork.
+	if o := r.options; o.Hermes != "" && !o.NoSharing && len(checks) >= 10 && runtime.GOOS == "linux" {
+		if err := r.forks.open(ctx, r.fixtures.Config); err != nil {
+			return err
+		}
+	}
 	var taking sync.Mutex
 	// unconfirmed did not pass where they shared an agent.
 	var unconfirmed []spec.Check

@@ -55,7 +55,7 @@ type Options struct {
 	Keep                bool
 	// FailFast ends the run at the first check that fails the gate.
 	FailFast bool
-	// NoSharing gives every check agents of its own.
+	// NoSharing starts every agent anew: none serves several checks, and none is forked.
 	NoSharing bool
 	// MayLack lets a glob match nothing, since another revision had what it names.
 	MayLack bool

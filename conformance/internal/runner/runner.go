@@ -40,6 +40,7 @@ type Run struct {
 	workers   worker.Pool
 	numbers   atomic.Int64
 	chatter   chatter
+	forks     forkServer
 }
 
 // Step is one part of getting ready. Do says what it found.
@@ -226,6 +227,7 @@ func (r *Run) Report(results []report.Check) *report.Report {
 // Close removes all that the run made.
 func (r *Run) Close(ctx context.Context) error {
 	r.workers.Close()
+	r.forks.close()
 	if r.fixtures == nil {
 		return nil
 	}

@@ -59,7 +59,7 @@ class CodeCache:
 
 
 def cache_code() -> None:
-    sys.dont_write_bytecode, os.environ["PYTHONDONTWRITEBYTECODE"] = True, "1"
+    sys.dont_write_bytecode = True
     try:
         # HOME is the check's own, and does not last.
         root = os.environ.get("HERMES_CONFORMANCE_CACHE") or pwd.getpwuid(os.getuid()).pw_dir + "/.cache"

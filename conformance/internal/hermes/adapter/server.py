@@ -26,9 +26,9 @@ from .settings import config_command, config_get, config_set, start, turn
 class Server:
     """Reads requests, and answers each on a thread of its own."""
 
-    def __init__(self, out: TextIO, transcript: Transcript) -> None:
+    def __init__(self, out: TextIO, transcript: Transcript, confinement: Confinement) -> None:
         self.out, self.transcript, self.lock = out, transcript, threading.Lock()
-        sandboxes, dashboard = Sandboxes(), Dashboard(Confinement(), transcript)
+        sandboxes, dashboard = Sandboxes(), Dashboard(confinement, transcript)
         commands = Commands(sandboxes)
         self.operations: dict[str, Callable[[Json], Json | None]] = {
             "handshake": handshake, "start": start, "turn": turn,
@@ -72,7 +72,17 @@ class Server:
             print(json.dumps({"id": request["id"], **response}), file=self.out, flush=True)
 
 
-def main() -> None:
+def prepare() -> Confinement:
+    """Does what must come before any library is loaded, and is the same for every agent."""
+    cache_code()
+    # Most of a process's life goes on imports, which make little garbage.
+    gc.set_threshold(200_000)
+    # httpx does without its own command line, which is a tenth of them.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
+    return Confinement()
+
+
+def main(confinement: Confinement) -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     # Hermes puts other folders first on sys.path as it loads.
@@ -82,18 +92,14 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr = transcript = Transcript()
-    cache_code()
-    # Most of a process's life goes on imports, which make little garbage.
-    gc.set_threshold(200_000)
-    # httpx does without its own command line, which is a tenth of them.
-    sys.modules["httpx._main"] = None  # type: ignore[assignment]
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
     os.environ["HERMES_DISABLE_LAZY_INSTALLS"] = "1"
     os.environ["TERMINAL_SCRATCH_DIR"] = os.path.join(tempfile.gettempdir(), "scratch")
     # Otherwise what an administrator has pinned in /etc/hermes would decide the checks.
     os.environ.setdefault("HERMES_MANAGED_DIR", os.path.join(tempfile.gettempdir(), "unmanaged"))
     # At the end of stdin this returns, and Hermes' own exit handlers run.
-    Server(out, transcript).run(requests)
+    Server(out, transcript, confinement).run(requests)
 
 
 if __name__ == "__main__":
-    main()
+    main(prepare())
