@@ -4,9 +4,11 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // revision1 lists the ids of that revision. Any other is of the current one.
@@ -17,6 +19,17 @@ var revision1 string
 // Catalogue returns every check of every edition, area by area, followed by
 // those that the given functions add.
 func Catalogue(more ...func(*Suite)) []Check {
+	s := &Suite{slices.Clone(builtIn().checks), maps.Clone(builtIn().ids)}
+	for _, define := range more {
+		define(s)
+	}
+	return s.checks
+}
+
+// builtIn is defined once, since every handshake asks for the areas.
+var builtIn = sync.OnceValue(defineBuiltIn)
+
+func defineBuiltIn() *Suite {
 	s := &Suite{ids: map[string]bool{}}
 	for _, define := range []func(*Suite){
 		labelContracts,
@@ -104,10 +117,7 @@ func Catalogue(more ...func(*Suite)) []Check {
 			s.checks[i].Since = Revision
 		}
 	}
-	for _, define := range more {
-		define(s)
-	}
-	return s.checks
+	return s
 }
 
 // Suite collects contracts. A mistake in one, such as a repeated id, is a panic

@@ -24,8 +24,8 @@ func (h *Harness) noteError(err error) {
 	}
 }
 
-// Seal says that the check has failed. Calls that the fakes or the adapter lack
-// no longer count from here on.
+// Seal says that the check has failed. From here on, in the search for a cause,
+// neither a failed launch counts nor a call that the fakes or the adapter lack.
 func (h *Harness) Seal() {
 	unmodelled := h.Unmodelled()
 	h.mu.Lock()
