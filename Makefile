@@ -15,6 +15,7 @@ COMMANDS := ./conformance/cmd/hermes-conformance ./impl/cmd/hermes-sandbox
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 PYTHON_SOURCES := conformance/internal/hermes/adapter conformance/internal/hermes/forkserver.py $(wildcard docs/examples/*.py)
+DIST := dist
 SOAK ?= 10m
 FUZZ ?= 30s
 
@@ -46,15 +47,15 @@ lint:
 	mypy --strict $(PYTHON_SOURCES) bin/hermes_adapter.py
 
 dist:
-	rm -rf dist
+	rm -rf $(DIST)
 	set -e; for platform in $(PLATFORMS); do \
 		name=hermes-conformance_$(VERSION)_$${platform%/*}_$${platform#*/}; \
-		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o dist/$$name/ $(COMMANDS); \
-		cp -R README.md LICENSE docs dist/$$name/; \
-		tar -C dist -czf dist/$$name.tar.gz $$name; \
-		rm -r dist/$$name; \
+		GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o $(DIST)/$$name/ $(COMMANDS); \
+		cp -R README.md LICENSE docs $(DIST)/$$name/; \
+		tar -C $(DIST) -czf $(DIST)/$$name.tar.gz $$name; \
+		rm -r $(DIST)/$$name; \
 	done
-	cd dist && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >SHA256SUMS
+	cd $(DIST) && $$(command -v sha256sum || echo shasum -a 256) *.tar.gz >SHA256SUMS
 
 mutants variants:
 	go run ./conformance/internal/mutants/cmd/prove $@

@@ -48,7 +48,7 @@ var (
 
 var _ = BeforeSuite(func(ctx SpecContext) {
 	realHost = testenv.Docker()
-	image = testenv.Image()
+	image = testenv.BareImage()
 	fakeHost = serve(newEngine())
 	registry := httptest.NewServer(http.NotFoundHandler())
 	DeferCleanup(registry.Close)

@@ -1,7 +1,7 @@
 //go:build e2e
 
-// Package podman_test takes the reference through a sandbox's life on a real
-// Podman, which has storage and settings of its own for the test.
+// Package podman_test takes the reference through a sandbox's life on a real Podman,
+// and runs the suite on its Docker API. It has storage and settings of its own for the test.
 package podman_test
 
 import (
@@ -39,7 +39,7 @@ default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
 [engine]
 runtime = "runc"
 cgroup_manager = "cgroupfs"
-events_logger = "none"
+events_logger = "file"
 `
 	wrapper = `#!/bin/sh
 dir=$(dirname "$0")

@@ -19,7 +19,9 @@ const (
 	onTmpfs  = "TERMINAL_CONTAINER_PERSISTENT=false"
 )
 
-func imageWith(changes ...string) string { return "TERMINAL_DOCKER_IMAGE=" + testenv.Image(changes...) }
+func (w *world) imageWith(change string) string {
+	return "TERMINAL_DOCKER_IMAGE=" + testenv.BuildImage(GinkgoT().TempDir(), "FROM "+w.image, change)
+}
 
 // succeeds returns the output of a script, which stops at its first failure.
 func succeeds(ctx context.Context, box *sandbox.Sandbox, script string) string {
@@ -35,7 +37,7 @@ func imageSpecs(w *world) {
 	const write = "for d in ~ /workspace /tmp /var/tmp . ..; do cp /bin/true $d/f; done; /tmp/f; ~/f; /workspace/f"
 
 	DescribeTable("the folders are writable, and persist", func(ctx SpecContext, change, setting string) {
-		manager := w.manager(imageWith(change), "TERMINAL_CWD=~/a/b", setting)
+		manager := w.manager(w.imageWith(change), "TERMINAL_CWD=~/a/b", setting)
 		box := open(ctx, manager, task)
 		Expect(box.Warnings()).To(BeEmpty())
 		Expect(succeeds(ctx, box, write+"; pwd")).To(Equal("/root/a/b"))
@@ -53,13 +55,13 @@ func imageSpecs(w *world) {
 	)
 
 	It("the folders that a user other than root may write are closed to the host's other users", func(ctx SpecContext) {
-		open(ctx, w.manager(imageWith("USER 4321")), task)
+		open(ctx, w.manager(w.imageWith("USER 4321")), task)
 
 		Expect(os.Stat(w.home + "/sandboxes/docker/t")).To(HaveField("Mode()", os.ModeDir|0o700))
 	})
 
 	It("a tmpfs is writable again after a restart", func(ctx SpecContext) {
-		box := open(ctx, w.manager(imageWith("USER 4321"), onTmpfs, "TERMINAL_CWD=/workspace/src"), task)
+		box := open(ctx, w.manager(w.imageWith("USER 4321"), onTmpfs, "TERMINAL_CWD=/workspace/src"), task)
 		succeeds(ctx, box, write)
 
 		Expect(w.pool.Client.StopContainer(box.ContainerID(), 5)).To(Succeed())
@@ -72,7 +74,7 @@ func imageSpecs(w *world) {
 	It("a folder of the host keeps its mode, also behind a link", func(ctx SpecContext) {
 		project := GinkgoT().TempDir()
 		Expect(os.Chmod(project, 0o755)).To(Succeed())
-		settings := []string{imageWith("USER 4321"), "TERMINAL_CWD=/workspace/src", `TERMINAL_DOCKER_VOLUMES=["` + project + `:/data"]`}
+		settings := []string{w.imageWith("USER 4321"), "TERMINAL_CWD=/workspace/src", `TERMINAL_DOCKER_VOLUMES=["` + project + `:/data"]`}
 		box := open(ctx, w.manager(settings...), task)
 		succeeds(ctx, box, "cd /; rmdir /workspace/src; ln -s /data /workspace/src")
 		Expect(w.pool.Client.StopContainer(box.ContainerID(), 5)).To(Succeed())
@@ -81,7 +83,7 @@ func imageSpecs(w *world) {
 	})
 
 	DescribeTable("an entrypoint that ends is left out, with a warning", func(ctx SpecContext, entrypoint, mode string) {
-		box := open(ctx, w.manager(imageWith("ENTRYPOINT "+entrypoint), mode), task)
+		box := open(ctx, w.manager(w.imageWith("ENTRYPOINT "+entrypoint), mode), task)
 
 		Expect(succeeds(ctx, box, "echo ran")).To(Equal("ran"))
 		Expect(box.Warnings()).To(ConsistOf(ContainSubstring("entrypoint")))
@@ -96,7 +98,7 @@ func imageSpecs(w *world) {
 	)
 
 	It("an entrypoint that prepares the container has done so before the first command", func(ctx SpecContext) {
-		box := open(ctx, w.manager(imageWith(`ENTRYPOINT ["bash", "-c", "sleep 1; echo ready >/tmp/state; exec \"$@\"", "-"]`)), task)
+		box := open(ctx, w.manager(w.imageWith(`ENTRYPOINT ["bash", "-c", "sleep 1; echo ready >/tmp/state; exec \"$@\"", "-"]`)), task)
 
 		Expect(succeeds(ctx, box, "cat /tmp/state")).To(Equal("ready"))
 		Expect(box.Warnings()).To(BeEmpty())

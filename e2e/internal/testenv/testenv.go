@@ -20,7 +20,6 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/hermes-conformance/hermes-conformance/e2e/internal/dockercli"
-	"github.com/hermes-conformance/hermes-conformance/fakes/hostimage"
 )
 
 const (
@@ -50,44 +49,6 @@ func Docker() string {
 	host, err := docker(nil, "context", "inspect", "--format", "{{.Endpoints.docker.Host}}")
 	Expect(err).NotTo(HaveOccurred())
 	return host
-}
-
-// Image imports the host image under a random tag and returns the tag. Changes
-// are lines of a Dockerfile. The cleanup removes the image, and any container
-// that is still made from it.
-func Image(changes ...string) string {
-	GinkgoHelper()
-	var root bytes.Buffer
-	Need("REQUIRE_DOCKER", "a test image", hostimage.Write(&root))
-	tag := "hermes-conformance-e2e:" + dockercli.Random()
-	// The message gives the image an id of its own, so that the ancestor filter finds no one else's containers.
-	args := []string{"import", "--message", tag}
-	for _, change := range changes {
-		args = append(args, "--change", change)
-	}
-	_, err := docker(root.Bytes(), append(args, "-", tag)...)
-	Expect(err).NotTo(HaveOccurred())
-	DeferCleanup(func() {
-		Eventually(removeImage, dockerTimeout, 200*time.Millisecond).WithArguments(tag).Should(Succeed())
-	})
-	return tag
-}
-
-func removeImage(tag string) error {
-	if err := removeContainers("ancestor=" + tag); err != nil {
-		return err
-	}
-	_, err := docker(nil, "rmi", "--force", tag)
-	return err
-}
-
-func removeContainers(filter string) error {
-	ids, err := docker(nil, "ps", "--all", "--quiet", "--filter", filter)
-	if err != nil || ids == "" {
-		return err
-	}
-	_, err = docker(nil, append([]string{"rm", "--force", "--volumes"}, strings.Fields(ids)...)...)
-	return err
 }
 
 // Home makes an empty home for a random profile, <tmp>/profiles/hc-<random>,
