@@ -136,7 +136,9 @@ var _ = Describe("both CLIs", func() {
 		-m 1g --memory-swap -1 --memory-reservation 512M -c 512 --cpuset-cpus 0 --oom-score-adj 5
 		--network host
 		--net=none
-		--network mine --dns 192.0.2.1
+		--network bridge --dns 192.0.2.1
+		--health-cmd true --health-interval 1s --health-timeout 2s --health-start-period 3s --health-retries 4
+		--no-healthcheck
 		--add-host a:127.0.0.2 --add-host b=127.0.0.3 --add-host c:host-gateway --add-host d=[::1]
 		--gpus all
 		--gpus 2
@@ -192,8 +194,9 @@ var _ = Describe("both CLIs", func() {
 
 	DescribeTable("treat alike",
 		func(ctx SpecContext, status int, commands ...string) { sameRequests(ctx, status, false, commands...) },
-		Entry("create", 0, "create -i IMAGE"),
-		Entry("a storage option, which the engine refuses", 1, "create --storage-opt size=1m IMAGE"),
+		Entry("create", 0, "create -i IMAGE sh"),
+		Entry("a network's alias", 0, "create --network mine --network-alias db IMAGE sh"),
+		Entry("a storage option, which the engine refuses", 1, "create --storage-opt size=1m IMAGE sh"),
 		Entry("exec", 0, "run -d --name @a SLEEPER", "exec -i -u 1 -w /w -e A=1 -e FROM_CLIENT --env-file FOLDER/env --privileged @a ls -l"),
 		Entry("a detached exec", 0, "run -d --name @a SLEEPER", "exec -di @a ls"),
 		Entry("pull", 0, "pull IMAGE"),
@@ -209,7 +212,7 @@ var _ = Describe("both CLIs", func() {
 	It("write the id to --cidfile", func(ctx SpecContext) {
 		for _, p := range []program{realCLI, fakeCLI} {
 			file := GinkgoT().TempDir() + "/id"
-			r := p(ctx, serve(newEngine()), nil, "create", "--cidfile", file, image)
+			r := p(ctx, serve(newEngine()), nil, "create", "--cidfile", file, image, "sh")
 			Expect(os.ReadFile(file)).To(And(HaveLen(64), BeEquivalentTo(strings.TrimSpace(r.Stdout))))
 		}
 	})

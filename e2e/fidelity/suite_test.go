@@ -69,7 +69,7 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 })
 
 func newEngine() http.Handler {
-	e := engine.New(engine.Options{Images: []string{image}})
+	e := engine.New(engine.Options{Images: []string{image}, Bare: []string{image}})
 	DeferCleanup(e.Close)
 	return e
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/client"
@@ -47,6 +48,7 @@ func newWay(name string, p program, host string) *way {
 			}
 			return left
 		}).Should(BeEmpty())
+		w.removeNamed(ctx)
 		Expect(w.witness.Close()).To(Succeed())
 	})
 	return w
@@ -64,7 +66,8 @@ func fourWays() []*way {
 // words splits a command at spaces outside single quotes, and fills in its placeholders.
 func words(line, token string) []string {
 	line = strings.ReplaceAll(line, "SLEEPER", "--init IMAGE sleep infinity")
-	fill := strings.NewReplacer("@", token+"-", "IMAGE", image, "ABSENT", absentImage, "FOLDER", folder, "'", "")
+	fill := strings.NewReplacer("@", token+"-", "IMAGE", image, "ABSENT", absentImage, "FOLDER", folder, "'", "",
+		"NOW", time.Now().Format(time.RFC3339Nano))
 	args := regexp.MustCompile(`(?:'[^']*'|[^ ])+`).FindAllString(line, -1)
 	for i := range args {
 		args[i] = fill.Replace(args[i])
@@ -82,7 +85,10 @@ func (w *way) feed(ctx context.Context, line string, stdin io.Reader) result {
 	}
 	switch label := ownLabel + "=" + w.token; args[verb] {
 	case "run", "create":
-		args = slices.Insert(args, verb+1, "--label", label, "--network", "none")
+		args = slices.Insert(args, verb+1, "--label", label)
+		if !slices.Contains(args, "--network") {
+			args = slices.Insert(args, verb+1, "--network", "none")
+		}
 	case "ps", "ls":
 		args = slices.Insert(args, verb+1, "--filter", "label="+label)
 	}
@@ -151,6 +157,8 @@ var volatile = []struct {
 }{
 	{regexp.MustCompile(`\b[0-9a-f]{64}\b`), "<id>"},
 	{regexp.MustCompile(`\b[0-9a-f]{12}\b`), "<short id>"},
+	// An event and a line of a log begin with a time that keeps its zeros.
+	{regexp.MustCompile(`(?m)^2\S{18}\.\d{9}(Z|[-+]\d\d:\d\d) `), "<RFC 3339 time> "},
 	{regexp.MustCompile(`2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d*[1-9])?Z`), "<RFC 3339 time>"},
 	{regexp.MustCompile(`2\d{3}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d*[1-9])? [-+]\d{4} \S+`), "<Go time>"},
 	{regexp.MustCompile(`Less than a second|About a minute|\d+ (second|minute)s?`), "<a while>"},
@@ -177,19 +185,19 @@ func (w *way) normalize(text string) string {
 
 // A step is one line of a scenario. "N: COMMAND" must exit with N on the real
 // side, so that a mistake in the scenario cannot pass as agreement. A leading ~
-// says that stderr is worded differently.
+// says that stderr is worded differently, and a * repeats the command until it prints something.
 type step struct {
-	command string
-	status  string
-	loose   bool
+	command        string
+	status         string
+	loose, awaited bool
 }
 
 func parseScript(script string) []step {
 	var steps []step
 	for line := range strings.Lines(script) {
 		if line = strings.TrimSpace(line); line != "" {
-			m := regexp.MustCompile(`^(~)?(?:(\d+): )?(.*)$`).FindStringSubmatch(line)
-			steps = append(steps, step{loose: m[1] != "", status: m[2], command: m[3]})
+			m := regexp.MustCompile(`^([~*])?(?:(\d+): )?(.*)$`).FindStringSubmatch(line)
+			steps = append(steps, step{loose: m[1] == "~", awaited: m[1] == "*", status: m[2], command: m[3]})
 		}
 	}
 	return steps
@@ -198,6 +206,9 @@ func parseScript(script string) []step {
 func (w *way) play(ctx context.Context, steps []step) []result {
 	results := make([]result, len(steps))
 	for i, s := range steps {
+		if s.awaited {
+			Eventually(w.do).WithArguments(ctx, s.command).WithPolling(100*time.Millisecond).ShouldNot(HaveField("Stdout", ""), s.command)
+		}
 		r := w.do(ctx, s.command)
 		results[i] = result{r.Status, w.normalize(r.Stdout), w.normalize(r.Stderr)}
 		if (s.loose || !sameWording) && r.Stderr != "" {

@@ -17,20 +17,27 @@
 //	ps, images           all quiet no-trunc filter format; for ps, last latest
 //	inspect              format type
 //	run, create          add-host cap-add cap-drop cgroupns cidfile cpu-shares cpus cpuset-cpus detach dns
-//	                     entrypoint env env-file gpus group-add hostname init interactive ipc label label-file
-//	                     log-driver log-opt memory memory-reservation memory-swap mount name network
-//	                     oom-score-adj pid pids-limit platform privileged pull quiet read-only restart rm runtime
-//	                     security-opt shm-size stop-signal stop-timeout storage-opt sysctl tmpfs tty ulimit user
-//	                     userns volume workdir
+//	                     entrypoint env env-file gpus group-add health-cmd health-interval health-retries
+//	                     health-start-period health-timeout hostname init interactive ipc label label-file
+//	                     log-driver log-opt memory memory-reservation memory-swap mount name network network-alias
+//	                     no-healthcheck oom-score-adj pid pids-limit platform privileged pull quiet read-only
+//	                     restart rm runtime security-opt shm-size stop-signal stop-timeout storage-opt sysctl tmpfs
+//	                     tty ulimit user userns volume workdir
 //	exec                 detach env env-file interactive privileged tty user workdir
 //	stop, restart, kill  signal; for the first two, timeout
 //	rm                   force volumes
 //	pull                 quiet platform
+//	logs                 follow since tail timestamps until
+//	events               filter format since until
+//	cp                   archive quiet
+//	volume, network      create: driver label opt; for a network, attachable internal subnet
+//	                     ls: filter format quiet; inspect: format; rm: force
+//	network              connect: alias; disconnect: force
 //
 // # Podman
 //
 // The dialect copies Podman 4.3 where a client of both would trip, and lacks its
-// own subcommands, flags and localhost/ image names.
+// own subcommands, flags and localhost/ image names, and events, volume and network.
 //
 //   - ps lists oldest first, and paused containers only with -a or a status filter. {{.State}} is prose, one
 //     label is {{index .Labels "k"}}, and {{json .}} gives one array.
@@ -132,26 +139,39 @@ const unlimited = -1
 func lookup(name string) (command, bool) {
 	const many = "CONTAINER [CONTAINER...]"
 	c, ok := map[string]command{
-		"version":           {"", 0, 0, (*session).version},
-		"info":              {"", 0, 0, (*session).info},
-		"ps":                {"", 0, 0, (*session).ps},
-		"inspect":           {"NAME|ID [NAME|ID...]", 1, unlimited, inspector("")},
-		"container inspect": {many, 1, unlimited, inspector("container")},
-		"image inspect":     {"IMAGE [IMAGE...]", 1, unlimited, inspector("image")},
-		"images":            {"[REPOSITORY[:TAG]]", 0, 1, (*session).images},
-		"pull":              {"NAME[:TAG|@DIGEST]", 1, 1, (*session).pull},
-		"run":               {"IMAGE [COMMAND] [ARG...]", 1, unlimited, (*session).run},
-		"create":            {"IMAGE [COMMAND] [ARG...]", 1, unlimited, (*session).create},
-		"exec":              {"CONTAINER COMMAND [ARG...]", 2, unlimited, (*session).exec},
-		"start":             {many, 1, unlimited, (*session).start},
-		"stop":              {many, 1, unlimited, (*session).stopOrRestart},
-		"restart":           {many, 1, unlimited, (*session).stopOrRestart},
-		"kill":              {many, 1, unlimited, (*session).kill},
-		"pause":             {many, 1, unlimited, (*session).pauseOrUnpause},
-		"unpause":           {many, 1, unlimited, (*session).pauseOrUnpause},
-		"wait":              {many, 1, unlimited, (*session).wait},
-		"rm":                {many, 1, unlimited, (*session).rm},
-		"rename":            {"CONTAINER NEW_NAME", 2, 2, (*session).rename},
+		"version":            {"", 0, 0, (*session).version},
+		"info":               {"", 0, 0, (*session).info},
+		"ps":                 {"", 0, 0, (*session).ps},
+		"inspect":            {"NAME|ID [NAME|ID...]", 1, unlimited, inspector("")},
+		"container inspect":  {many, 1, unlimited, inspector("container")},
+		"image inspect":      {"IMAGE [IMAGE...]", 1, unlimited, inspector("image")},
+		"images":             {"[REPOSITORY[:TAG]]", 0, 1, (*session).images},
+		"pull":               {"NAME[:TAG|@DIGEST]", 1, 1, (*session).pull},
+		"run":                {"IMAGE [COMMAND] [ARG...]", 1, unlimited, (*session).run},
+		"create":             {"IMAGE [COMMAND] [ARG...]", 1, unlimited, (*session).create},
+		"exec":               {"CONTAINER COMMAND [ARG...]", 2, unlimited, (*session).exec},
+		"start":              {many, 1, unlimited, (*session).start},
+		"stop":               {many, 1, unlimited, (*session).stopOrRestart},
+		"restart":            {many, 1, unlimited, (*session).stopOrRestart},
+		"kill":               {many, 1, unlimited, (*session).kill},
+		"pause":              {many, 1, unlimited, (*session).pauseOrUnpause},
+		"unpause":            {many, 1, unlimited, (*session).pauseOrUnpause},
+		"wait":               {many, 1, unlimited, (*session).wait},
+		"rm":                 {many, 1, unlimited, (*session).rm},
+		"rename":             {"CONTAINER NEW_NAME", 2, 2, (*session).rename},
+		"logs":               {"CONTAINER", 1, 1, (*session).logs},
+		"events":             {"", 0, 0, (*session).events},
+		"cp":                 {"CONTAINER:SRC_PATH DEST_PATH|-", 2, 2, (*session).cp},
+		"volume create":      {"[VOLUME]", 0, 1, (*session).createVolume},
+		"volume ls":          {"", 0, 0, (*session).listVolumes},
+		"volume inspect":     {"VOLUME [VOLUME...]", 1, unlimited, inspector("volume")},
+		"volume rm":          {"VOLUME [VOLUME...]", 1, unlimited, (*session).removeVolumes},
+		"network create":     {"NETWORK", 1, 1, (*session).createNetwork},
+		"network ls":         {"", 0, 0, (*session).listNetworks},
+		"network inspect":    {"NETWORK [NETWORK...]", 1, unlimited, inspector("network")},
+		"network rm":         {"NETWORK [NETWORK...]", 1, unlimited, (*session).removeNetworks},
+		"network connect":    {"NETWORK CONTAINER", 2, 2, (*session).connectNetwork},
+		"network disconnect": {"NETWORK CONTAINER", 2, 2, (*session).disconnectNetwork},
 	}[name]
 	return c, ok
 }
@@ -165,8 +185,12 @@ func shortName(name string) string {
 		return "rm"
 	case name == "image ls", name == "image list":
 		return "images"
-	case name == "image pull", name == "system info",
-		group == "container" && !slices.Contains([]string{"", "inspect", "version", "info", "images", "pull"}, sub):
+	case (group == "volume" || group == "network") && sub == "list":
+		return group + " ls"
+	case (group == "volume" || group == "network") && sub == "remove":
+		return group + " rm"
+	case name == "image pull", name == "system info", name == "system events",
+		group == "container" && !slices.Contains([]string{"", "inspect", "version", "info", "images", "pull", "events"}, sub):
 		return sub
 	}
 	return name
@@ -190,7 +214,7 @@ func (s *session) dispatch(ctx context.Context, args []string) error {
 	}
 	args = global.Args()
 	words := min(1, len(args))
-	if len(args) > 1 && slices.Contains([]string{"container", "image", "system"}, args[0]) {
+	if len(args) > 1 && slices.Contains([]string{"container", "image", "system", "volume", "network"}, args[0]) {
 		words = 2
 	}
 	return s.runCommand(ctx, strings.Join(args[:words], " "), args[words:])
@@ -199,7 +223,8 @@ func (s *session) dispatch(ctx context.Context, args []string) error {
 func (s *session) runCommand(ctx context.Context, typed string, args []string) error {
 	s.name = shortName(typed)
 	c, ok := lookup(s.name)
-	if !ok {
+	// Podman has fields and messages of its own for these.
+	if group, _, _ := strings.Cut(s.name, " "); !ok || s.Podman && slices.Contains([]string{"events", "volume", "network"}, group) {
 		return s.unmodelled(typed)
 	}
 	flags := newFlags()

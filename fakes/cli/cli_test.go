@@ -85,8 +85,8 @@ var _ = DescribeTable("docker",
 	Entry(nil, "ps -aq --no-trunc -f label=k=v", 0, "[0-9a-f]{64}\n", ""),
 	Entry(nil, "ps --format json", 0, `\{.*"Labels":"k=v".*\}\n`, ""),
 	Entry(nil, "ps -f label=none --format {{.Nothing}}", 1, "", "can't evaluate field Nothing"),
-	Entry(nil, "inspect up none new -f {{.Name}}", 1, "/up\n/new\n", "No such object: none"),
-	Entry(nil, "inspect none", 1, `\[\]\n`, "No such object"),
+	Entry(nil, "inspect up absent new none -f {{.Name}}", 1, "/up\n/new\nnone\n", "No such object: absent"),
+	Entry(nil, "inspect absent", 1, `\[\]\n`, "No such object"),
 	Entry(nil, "inspect -f {{.RepoTags}} team/tool:2", 0, `\[team/tool:2\]\n`, ""),
 	Entry(nil, `inspect -f {{len~.Id}},{{.HostConfig.NanoCpus}} up`, 0, "64,0\n", ""),
 	Entry(nil, `inspect -f {{len~.ID}},{{index~.Config.Labels~"x"}},{{join~.Args~"+"}} up`, 0, "64,,infinity\n", ""),
@@ -139,13 +139,13 @@ var _ = Describe("the CLI", func() {
 		Expect(s.run(ctx, command)).To(And(HaveField("Status", Not(BeZero())), HaveField("Unmodelled", what), HaveField("Stderr", Not(BeEmpty()))))
 		Expect(s.run(ctx, "ps -a --format {{.Names}}").Stdout).To(Equal("new\nup\n"))
 	},
-		Entry(nil, "cp up:/a .", "docker cp"),
+		Entry(nil, "top up", "docker top"),
 		Entry(nil, "container prune -f", "docker container prune"),
 		Entry(nil, "--context other ps", "docker --context"),
 		Entry(nil, "run -dp 80:80 debian", "docker run -p"),
 		Entry(nil, "run --device=/dev/null debian", "docker run --device"),
 		Entry(nil, "info -f {{.Plugins}}", "docker info --format {{.Plugins}}"),
-		Entry(nil, "ps -f health=none", "the filter health"),
+		Entry(nil, "ps -f expose=80", "the filter expose"),
 	)
 
 	It("has no default socket", func(ctx SpecContext) {

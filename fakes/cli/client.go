@@ -31,6 +31,7 @@ type call struct {
 	path    string
 	query   url.Values
 	body    any
+	archive io.Reader // in place of a body
 	upgrade bool
 }
 
@@ -114,7 +115,11 @@ func (c call) request(ctx context.Context) (*http.Request, error) {
 		}
 	}
 	target := url.URL{Scheme: "http", Host: "docker", Path: c.path, RawQuery: c.query.Encode()}
-	req, err := http.NewRequestWithContext(ctx, c.method, target.String(), bytes.NewReader(body))
+	var content io.Reader = bytes.NewReader(body)
+	if c.archive != nil {
+		content = io.NopCloser(c.archive) // The transport would close it.
+	}
+	req, err := http.NewRequestWithContext(ctx, c.method, target.String(), content)
 	if err != nil {
 		return nil, err
 	}

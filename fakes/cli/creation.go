@@ -16,7 +16,8 @@ import (
 
 type createRequest struct {
 	container.Config
-	HostConfig container.HostConfig
+	HostConfig       container.HostConfig
+	NetworkingConfig object `json:",omitempty"`
 }
 
 // A creation collects the flags that run and create share.
@@ -29,7 +30,10 @@ type creation struct {
 	environment                       func() ([]string, error)
 	labels, labelFiles                []string
 	volumes, networks, storageOptions []string
-	restart                           string
+	aliases                           []string
+	restart, healthCommand            string
+	health                            container.HealthConfig
+	noHealth                          bool
 	ulimits                           *opts.UlimitOpt
 	gpus                              opts.GpuOpts
 }
@@ -44,6 +48,7 @@ func (s *session) creationFlags(flags *pflag.FlagSet) *creation {
 	c.processFlags(flags)
 	c.limitFlags(flags)
 	c.isolationFlags(flags)
+	c.healthFlags(flags)
 	return c
 }
 
@@ -102,6 +107,7 @@ func (c *creation) isolationFlags(flags *pflag.FlagSet) {
 	flags.Func("tmpfs", "", putIn(&h.Tmpfs, ":"))
 	flags.Var(opts.NewListOptsRef(&c.networks, nil), "network", "")
 	flags.Var(opts.NewListOptsRef(&c.networks, nil), "net", "")
+	flags.StringArrayVar(&c.aliases, "network-alias", nil, "")
 	flags.Func("add-host", "", appendTo(&h.ExtraHosts, opts.ValidateExtraHost))
 	flags.Func("dns", "", appendTo(&h.DNS, parseDNS))
 }
@@ -125,7 +131,8 @@ func (c *creation) finish(operands []string) (err error) {
 	if c.Env, err = c.environment(); err != nil {
 		return err
 	}
-	return cmp.Or(c.finishLabels(), c.finishVolumes(), c.finishNetwork(), c.finishRestart(), c.finishSecurity(), c.finishStorage())
+	return cmp.Or(c.finishLabels(), c.finishVolumes(), c.finishNetwork(), c.finishRestart(), c.finishSecurity(), c.finishStorage(),
+		c.finishHealth())
 }
 
 func (c *creation) finishLabels() error {
@@ -139,6 +146,12 @@ func (c *creation) finishNetwork() error {
 	c.HostConfig.NetworkMode = container.NetworkMode(network)
 	if len(c.networks) > 1 || strings.Contains(network, "=") {
 		return c.session.unmodelled(c.session.name + " --network with options or more than once")
+	}
+	if len(c.aliases) > 0 {
+		if !c.HostConfig.NetworkMode.IsUserDefined() {
+			return errors.New("network-scoped aliases are only supported for user-defined networks")
+		}
+		c.NetworkingConfig = object{"EndpointsConfig": object{network: object{"Aliases": c.aliases}}}
 	}
 	return nil
 }

@@ -21,8 +21,8 @@ func ExampleRun() {
 	opts.Stdout = os.Stdout
 	opts.Unmodelled = func(what string) { fmt.Println("not modelled:", what) }
 	cli.Run(ctx, []string{"ps", "--format", "{{.Names}} is {{.State}}"}, opts)
-	cli.Run(ctx, []string{"logs", "box"}, opts)
+	cli.Run(ctx, []string{"top", "box"}, opts)
 	// Output:
 	// box is running
-	// not modelled: docker logs
+	// not modelled: docker top
 }

@@ -24,8 +24,8 @@ func FuzzRun(f *testing.F) {
 	}
 	noEngine := func(context.Context) (net.Conn, error) { return nil, errors.New("no engine") }
 	f.Fuzz(func(t *testing.T, line string, podman bool) {
-		if strings.Contains(line, "cidfile") || strings.Contains(line, "-file") {
-			t.Skip("these flags read and write files")
+		if strings.Contains(line, "cidfile") || strings.Contains(line, "-file") || strings.Contains(line, "cp") {
+			t.Skip("these flags and cp read and write files")
 		}
 		var stdout, stderr bytes.Buffer
 		status := cli.Run(t.Context(), strings.Fields(line), cli.Options{Podman: podman, Stdout: &stdout, Stderr: &stderr, Dial: noEngine})

@@ -6,12 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"text/template"
 
 	"github.com/docker/cli/templates"
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/api/types/image"
+	"github.com/moby/moby/api/types/network"
+	"github.com/moby/moby/api/types/volume"
 	"github.com/spf13/pflag"
 )
 
@@ -23,7 +26,7 @@ func inspector(kind string) func(*session, *pflag.FlagSet) action {
 			flags.StringVar(&kind, "type", "", "")
 		}
 		return func(ctx context.Context, refs []string) error {
-			if kind != "" && kind != "container" && kind != "image" {
+			if kind != "" && !slices.Contains(s.kinds(), kind) {
 				return s.unmodelled("inspect --type " + kind)
 			}
 			if s.Podman && *format == "json" {
@@ -56,12 +59,22 @@ func (s *session) templateError(err error) error {
 	return exit(statusTemplate, fmt.Errorf("template parsing error: %w", err))
 }
 
+// kinds are what a bare inspect tries, in order.
+func (s *session) kinds() []string {
+	return strings.Fields(s.dialect("container image network volume", "container image"))
+}
+
 func (s *session) fetch(ctx context.Context, kind, ref string) (document json.RawMessage, err error) {
-	if kind != "image" {
-		err = s.do(ctx, get(containerPath(ref, "/json"), nil), &document)
+	paths := map[string]string{
+		"container": containerPath(ref, "/json"), "image": "/images/" + strings.TrimPrefix(ref, "/") + "/json",
+		"network": "/networks/" + strings.TrimPrefix(ref, "/"), "volume": "/volumes/" + strings.TrimPrefix(ref, "/"),
 	}
-	if kind == "image" || (kind == "" && notFound(err)) {
-		err = s.do(ctx, get("/images/"+strings.TrimPrefix(ref, "/")+"/json", nil), &document)
+	for _, each := range s.kinds() {
+		if kind == "" || kind == each {
+			if err = s.do(ctx, get(paths[each], nil), &document); !notFound(err) {
+				break
+			}
+		}
 	}
 	switch {
 	case notFound(err) && s.Podman:
@@ -102,8 +115,13 @@ func render(t *template.Template, document []byte) (string, error) {
 		return "", err
 	}
 	var typed any = new(image.InspectResponse)
-	if plain["State"] != nil {
+	switch {
+	case plain["State"] != nil:
 		typed = new(container.InspectResponse)
+	case plain["IPAM"] != nil:
+		typed = new(network.Inspect)
+	case plain["Mountpoint"] != nil:
+		typed = new(volume.Volume)
 	}
 	if decode(document, typed) == nil {
 		if line, err := execute(t, typed, "default"); err == nil {

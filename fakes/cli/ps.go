@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// listOptions are the flags that ps and images share.
+// listOptions are the flags that listings share.
 type listOptions struct {
 	all, quiet, whole bool
 	format            string
@@ -22,10 +22,15 @@ type listOptions struct {
 }
 
 func listFlags(flags *pflag.FlagSet) *listOptions {
-	o := &listOptions{filters: opts.NewFilterOpt()}
+	o := filterFlags(flags)
 	flags.BoolVarP(&o.all, "all", "a", false, "")
-	flags.BoolVarP(&o.quiet, "quiet", "q", false, "")
 	flags.BoolVar(&o.whole, "no-trunc", false, "")
+	return o
+}
+
+func filterFlags(flags *pflag.FlagSet) *listOptions {
+	o := &listOptions{filters: opts.NewFilterOpt()}
+	flags.BoolVarP(&o.quiet, "quiet", "q", false, "")
 	flags.StringVar(&o.format, "format", "", "")
 	flags.VarP(&o.filters, "filter", "f", "")
 	return o

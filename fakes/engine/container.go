@@ -9,7 +9,7 @@ import (
 
 	"github.com/docker/go-units"
 	docker "github.com/moby/moby/api/types/container"
-	"github.com/moby/moby/api/types/network"
+	networktypes "github.com/moby/moby/api/types/network"
 )
 
 const (
@@ -20,17 +20,21 @@ const (
 )
 
 type container struct {
-	id, name string
-	image    image
-	spec     createRequest // the settings that the engine acts on
-	config   object        // all the settings, as they were sent
-	host     object
-	mounts   []docker.MountPoint
+	id, name  string
+	image     image
+	spec      createRequest // the settings that the engine acts on
+	config    object        // all the settings, as they were sent
+	host      object
+	mounts    []docker.MountPoint
+	endpoints map[string]*endpoint // by the network's name
 
 	status                           string
 	exitCode                         int
 	createdAt, startedAt, finishedAt time.Time
-	attached                         bool
+	starts                           []time.Time
+	attached, executed               bool
+	health                           *docker.Health
+	nextProbe                        *time.Timer
 	nextExit, removal                *event
 }
 
@@ -49,7 +53,7 @@ func (v *event) fire(exitCode int) {
 
 // find resolves a full id, a name or a unique id prefix, in that order.
 func (e *Engine) find(ref string) (*container, reply) {
-	matches := slices.DeleteFunc(slices.Clone(e.containers), func(c *container) bool { return !strings.HasPrefix(c.id, ref) })
+	matches := slices.DeleteFunc(slices.Clone(e.containers), func(c *container) bool { return ref == "" || !strings.HasPrefix(c.id, ref) })
 	if len(matches) == 1 && matches[0].id == ref {
 		return matches[0], nil
 	}
@@ -78,30 +82,26 @@ func (c *container) alive() bool { return c.status == running || c.status == pau
 
 func (c *container) command() []string { return slices.Concat(c.spec.Entrypoint, c.spec.Cmd) }
 
-func (c *container) network() string {
-	if mode := c.spec.HostConfig.NetworkMode; mode != "" && mode != "default" {
-		return string(mode)
-	}
-	return "bridge"
-}
-
 func (e *Engine) inspect(_ request, c *container) reply {
 	pid := 0
 	if c.alive() {
 		// Above Linux's limit, so that a client that signals it harms no process.
 		pid = 1<<22 + 1
 	}
+	state := object{
+		"Status": c.status, "Running": c.alive(), "Paused": c.status == paused,
+		"Restarting": false, "OOMKilled": false, "Dead": false,
+		"Pid": pid, "ExitCode": c.exitCode, "Error": "", "StartedAt": c.startedAt, "FinishedAt": c.finishedAt,
+	}
+	if c.health != nil {
+		state["Health"] = c.health
+	}
 	command := c.command()
 	return answer(http.StatusOK, object{
-		"Id": c.id, "Name": "/" + c.name, "Created": c.createdAt, "Path": command[0], "Args": command[1:],
-		"State": object{
-			"Status": c.status, "Running": c.alive(), "Paused": c.status == paused,
-			"Restarting": false, "OOMKilled": false, "Dead": false,
-			"Pid": pid, "ExitCode": c.exitCode, "Error": "", "StartedAt": c.startedAt, "FinishedAt": c.finishedAt,
-		},
+		"Id": c.id, "Name": "/" + c.name, "Created": c.createdAt, "Path": command[0], "Args": command[1:], "State": state,
 		"Image": c.image.id, "RestartCount": 0, "Driver": e.driver(), "Platform": "linux", "ExecIDs": nil,
 		"Config": c.config, "HostConfig": c.host, "Mounts": c.mounts,
-		"NetworkSettings": object{"IPAddress": "", "Ports": object{}, "Networks": object{c.network(): object{"IPAddress": ""}}},
+		"NetworkSettings": object{"IPAddress": "", "Ports": object{}, "Networks": c.endpoints},
 	})
 }
 
@@ -118,14 +118,17 @@ func (c *container) summary() docker.Summary {
 		Labels: c.spec.Labels, State: docker.ContainerState(c.status), Status: c.prose(), Mounts: c.mounts,
 	}
 	s.HostConfig.NetworkMode, _ = c.host["NetworkMode"].(string)
-	s.NetworkSettings = &docker.NetworkSettingsSummary{Networks: map[string]*network.EndpointSettings{c.network(): {}}}
+	s.NetworkSettings = &docker.NetworkSettingsSummary{Networks: map[string]*networktypes.EndpointSettings{}}
+	for name, p := range c.endpoints {
+		s.NetworkSettings.Networks[name] = &networktypes.EndpointSettings{NetworkID: p.NetworkID}
+	}
 	return s
 }
 
 func (c *container) prose() string {
 	switch c.status {
 	case running:
-		return "Up " + units.HumanDuration(time.Since(c.startedAt))
+		return "Up " + units.HumanDuration(time.Since(c.startedAt)) + c.healthProse()
 	case paused:
 		return "Up " + units.HumanDuration(time.Since(c.startedAt)) + " (Paused)"
 	case exited:

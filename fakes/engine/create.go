@@ -30,8 +30,11 @@ var validName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]+$`)
 
 type createRequest struct {
 	docker.Config
-	Cmd, Entrypoint words
-	HostConfig      hostConfig
+	Cmd, Entrypoint  words
+	HostConfig       hostConfig
+	NetworkingConfig struct {
+		EndpointsConfig map[string]struct{ Aliases []string }
+	}
 }
 
 type hostConfig struct {
@@ -74,8 +77,14 @@ func (e *Engine) create(r request) reply {
 	if err := e.checkStorage(c.spec.HostConfig.StorageOpt); err != nil {
 		return refuse(http.StatusInternalServerError, "%v", err)
 	}
+	if _, known := probeStatus(c.probe()); c.probe() != nil && !known {
+		return unmodelled("a health check other than true or false")
+	}
 	c.name = strings.TrimPrefix(name, "/")
 	e.containers = append(e.containers, c)
+	e.makeVolumes(c)
+	e.planEndpoints(c)
+	e.tell(c, "create")
 	return answer(http.StatusCreated, object{"Id": c.id, "Warnings": []string{}})
 }
 
@@ -87,7 +96,7 @@ func (c *container) complete(body []byte) error {
 		s.Entrypoint = c.image.entrypoint
 	}
 	if len(s.Entrypoint) == 0 && len(s.Cmd) == 0 {
-		s.Cmd = words{imageCommand}
+		s.Cmd = c.image.command()
 	}
 	if slices.Equal(s.Entrypoint, words{""}) {
 		s.Entrypoint = nil
@@ -162,7 +171,7 @@ func checkConfig(c docker.Config) error {
 		}
 	}
 	_, err := parseSignal(c.StopSignal, sigterm)
-	return err
+	return cmp.Or(err, checkHealth(c.Healthcheck))
 }
 
 func checkHost(h hostConfig) error {

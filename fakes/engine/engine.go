@@ -1,13 +1,16 @@
 // Package engine is an in-memory Docker Engine API.
 //
-// It keeps a daemon's books (containers, states, labels, names, times, execs)
-// and never runs a command. A started container runs until it is stopped,
+// It keeps a daemon's books (containers, execs, volumes, networks, events and
+// the files of archives) and never runs a command. A started container runs until it is stopped,
 // unless a client attaches to it: then it exits 0. An exec ends at once, with
 // status 0 and no output. A stop gives 143 with an init, and 137 without. With an
 // init, a signal that ends sleep gives 128 plus its number; without, only KILL has
 // an effect. What it does not model is answered 501, with [UnmodelledHeader].
 //
-// Close the engine before its server, which would wait for the open waits.
+// Logs are those of a command that only echoes plain words and sleeps. A health
+// check is true or false, and runs at its interval in real time.
+//
+// Close the engine before its server, which would wait for the open waits and streams.
 package engine
 
 import (
@@ -35,6 +38,8 @@ const maxBody = 16 << 20
 type Options struct {
 	// Images are the names of the images that exist. No other can be pulled.
 	Images []string
+	// Bare names those of Images that have no default command, like an imported one.
+	Bare []string
 	// Quota plays an overlay2 daemon that accepts the size storage option.
 	Quota bool
 }
@@ -51,55 +56,78 @@ type Engine struct {
 	mu         sync.Mutex
 	containers []*container // oldest first
 	execs      map[string]*execution
+	volumes    map[string]*volume
+	networks   []*network
+	bridges    int              // how many have had a subnet
+	files      map[string]*file // by place
+	past       []*notice
+	coming     *notice
 }
 
 // New returns an engine with no containers.
 func New(opts Options) *Engine {
 	e := &Engine{
-		quota:  opts.Quota,
-		images: newImages(opts.Images),
-		routes: http.NewServeMux(),
-		closed: make(chan struct{}),
-		execs:  map[string]*execution{},
+		quota:   opts.Quota,
+		images:  newImages(opts.Images, opts.Bare),
+		routes:  http.NewServeMux(),
+		closed:  make(chan struct{}),
+		execs:   map[string]*execution{},
+		volumes: map[string]*volume{},
+		files:   map[string]*file{},
+		coming:  newNotice(),
+	}
+	for name, driver := range map[string]string{"bridge": "bridge", "host": "host", "none": "null"} {
+		e.addNetwork(&network{Name: name, Driver: driver})
 	}
 	for pattern, h := range map[string]handler{
-		"GET /_ping":                    ping,
-		"GET /version":                  version,
-		"GET /info":                     e.info,
-		"GET /containers/json":          e.list,
-		"POST /containers/create":       e.create,
-		"GET /containers/{id}/json":     e.onContainer(e.inspect),
-		"GET /containers/{path...}":     unknownContainerCall,
-		"POST /containers/{id}/start":   e.onContainer(e.start),
-		"POST /containers/{id}/stop":    e.onContainer(e.stop),
-		"POST /containers/{id}/restart": e.onContainer(e.restart),
-		"POST /containers/{id}/kill":    e.kill,
-		"POST /containers/{id}/pause":   e.onContainer(pause),
-		"POST /containers/{id}/unpause": e.onContainer(unpause),
-		"POST /containers/{id}/rename":  e.onContainer(e.rename),
-		"DELETE /containers/{id}":       e.onContainer(e.remove),
-		"POST /containers/{id}/wait":    e.onContainer(e.wait),
-		"POST /containers/{id}/attach":  e.onContainer(e.attach),
-		"POST /containers/{id}/exec":    e.onContainer(e.createExec),
-		"POST /exec/{id}/start":         e.onExec(e.startExec),
-		"GET /exec/{id}/json":           e.onExec(inspectExec),
-		"GET /images/json":              e.listImages,
-		"GET /images/{path...}":         e.inspectImage,
-		"POST /images/create":           e.pull,
-		"GET /networks/{id...}":         e.inspectOther,
-		"GET /volumes/{id...}":          e.inspectOther,
-		"GET /plugins/{id...}":          e.inspectOther,
-		"GET /networks":                 unknownCall,
-		"GET /volumes":                  unknownCall,
-		"GET /plugins":                  unknownCall,
-		"/":                             unknownCall,
+		"GET /_ping":                     ping,
+		"GET /version":                   version,
+		"GET /info":                      e.info,
+		"GET /containers/json":           e.list,
+		"POST /containers/create":        e.create,
+		"GET /containers/{id}/json":      e.onContainer(e.inspect),
+		"GET /containers/{path...}":      unknownContainerCall,
+		"POST /containers/{id}/start":    e.onContainer(e.start),
+		"POST /containers/{id}/stop":     e.onContainer(e.stop),
+		"POST /containers/{id}/restart":  e.onContainer(e.restart),
+		"POST /containers/{id}/kill":     e.kill,
+		"POST /containers/{id}/pause":    e.onContainer(e.pause),
+		"POST /containers/{id}/unpause":  e.onContainer(e.unpause),
+		"POST /containers/{id}/rename":   e.onContainer(e.rename),
+		"DELETE /containers/{id}":        e.onContainer(e.remove),
+		"POST /containers/{id}/wait":     e.onContainer(e.wait),
+		"POST /containers/{id}/attach":   e.onContainer(e.attach),
+		"POST /containers/{id}/exec":     e.onContainer(e.createExec),
+		"POST /exec/{id}/start":          e.onExec(e.startExec),
+		"GET /exec/{id}/json":            e.onExec(inspectExec),
+		"GET /images/json":               e.listImages,
+		"GET /images/{path...}":          e.inspectImage,
+		"POST /images/create":            e.pull,
+		"GET /events":                    e.events,
+		"GET /containers/{id}/logs":      e.onContainer(e.logs),
+		"GET /containers/{id}/archive":   e.onContainer(e.getArchive),
+		"PUT /containers/{id}/archive":   e.onContainer(e.putArchive),
+		"GET /volumes":                   e.listVolumes,
+		"POST /volumes/create":           e.createVolume,
+		"GET /volumes/{name...}":         e.inspectVolume,
+		"DELETE /volumes/{name...}":      e.removeVolume,
+		"GET /networks":                  e.listNetworks,
+		"GET /networks/{$}":              e.listNetworks,
+		"POST /networks/create":          e.createNetwork,
+		"GET /networks/{id...}":          e.onNetwork(e.inspectNetwork),
+		"DELETE /networks/{id...}":       e.onNetwork(e.removeNetwork),
+		"POST /networks/{id}/connect":    e.onConnection(e.connect),
+		"POST /networks/{id}/disconnect": e.onConnection(e.disconnect),
+		"GET /plugins/{id...}":           inspectPlugin,
+		"GET /plugins":                   unknownCall,
+		"/":                              unknownCall,
 	} {
 		e.routes.Handle(pattern, e.serve(h))
 	}
 	return e
 }
 
-// Close ends the waits and attachments in progress. Call it before closing an
+// Close ends the waits, streams and health checks in progress. Call it before closing an
 // [net/http/httptest.Server], which would wait for them.
 func (e *Engine) Close() { e.close.Do(func() { close(e.closed) }) }
 

@@ -97,12 +97,11 @@ var _ = Describe("the engine", func() {
 		Expect(d.call(request)).To(And(HaveHTTPStatus(501), HaveHTTPHeaderWithValue(engine.UnmodelledHeader, what)))
 	},
 		Entry(nil, "POST /v1.41/containers/prune", "POST /containers/prune"),
-		Entry(nil, "GET /containers/a/logs", "GET /containers/a/logs"),
-		Entry(nil, "GET /networks", "GET /networks"),
-		Entry(nil, "GET /networks/bridge", "GET /networks/bridge"),
+		Entry(nil, "GET /containers/a/top", "GET /containers/a/top"),
+		Entry(nil, "POST /networks/prune", "POST /networks/prune"),
 		Entry(nil, "DELETE /images/debian", "DELETE /images/debian"),
 		Entry(nil, "GET /a%0Ab", `GET /a\nb`),
-		Entry(nil, "GET /containers/json?filters="+url.QueryEscape(`{"health":["healthy"]}`), "the filter health"),
+		Entry(nil, "GET /containers/json?filters="+url.QueryEscape(`{"expose":["80"]}`), "the filter expose"),
 	)
 
 	It("refuses a body past its limit", func() {

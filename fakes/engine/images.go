@@ -24,13 +24,14 @@ type image struct {
 	// name is in the short form that Docker prints: debian:latest.
 	id, name   string
 	entrypoint []string
+	bare       bool
 }
 
 // AddImage gives the engine one more image, which may have an entrypoint.
 func (e *Engine) AddImage(name string, entrypoint ...string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, img := range newImages([]string{name}) {
+	for _, img := range newImages([]string{name}, nil) {
 		img.entrypoint = entrypoint
 		e.images = append(slices.DeleteFunc(e.images, img.same), img)
 	}
@@ -39,16 +40,23 @@ func (e *Engine) AddImage(name string, entrypoint ...string) {
 func (img image) same(other image) bool { return img.id == other.id }
 
 // newImages drops a name that is no image reference: no client could ask for it.
-func newImages(names []string) []image {
+func newImages(names, bare []string) []image {
 	var images []image
-	for _, name := range names {
-		name, err := shortName(name)
-		img := image{id: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(name))), name: name}
+	for _, given := range names {
+		name, err := shortName(given)
+		img := image{id: fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(name))), name: name, bare: slices.Contains(bare, given)}
 		if err == nil && !slices.ContainsFunc(images, img.same) {
 			images = append(images, img)
 		}
 	}
 	return images
+}
+
+func (img image) command() []string {
+	if img.bare {
+		return nil
+	}
+	return []string{imageCommand}
 }
 
 func shortName(name string) (string, error) {
@@ -89,7 +97,7 @@ func (e *Engine) inspectImage(r request) reply {
 	return answer(http.StatusOK, object{
 		"Id": img.id, "RepoTags": []string{img.name}, "RepoDigests": []string{},
 		"Created": time.Unix(imageCreated, 0).UTC(), "Os": "linux", "Architecture": runtime.GOARCH, "Size": 0,
-		"Config": docker.Config{Cmd: []string{imageCommand}, Entrypoint: img.entrypoint}, "RootFS": object{"Type": "layers"},
+		"Config": docker.Config{Cmd: img.command(), Entrypoint: img.entrypoint}, "RootFS": object{"Type": "layers"},
 	})
 }
 

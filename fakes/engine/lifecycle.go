@@ -43,29 +43,57 @@ func (c *container) diesOf(signal int) bool {
 	return signal > len(names) || !slices.Contains(strings.Fields(harmlessSignals), names[signal-1])
 }
 
-func (e *Engine) run(c *container) {
+func (e *Engine) run(c *container) reply {
+	if refusal := e.joinNetworks(c); refusal != nil {
+		e.autoRemove(c)
+		return refusal
+	}
 	c.status, c.exitCode, c.startedAt = running, 0, time.Now().UTC()
+	c.starts = append(c.starts, c.startedAt)
+	e.mountVolumes(c)
+	e.startHealth(c)
+	e.tell(c, "start")
 	if c.attached {
-		c.exit(0)
+		e.exit(c, 0)
 		e.autoRemove(c)
 	}
+	return nil
 }
 
-func (c *container) exit(code int) {
+// signal says whether the container died of it.
+func (e *Engine) signal(c *container, signal int) bool {
+	e.tell(c, "kill", "signal", strconv.Itoa(signal))
+	dies := c.diesOf(signal)
+	if dies {
+		e.exit(c, 128+signal)
+	}
+	return dies
+}
+
+func (e *Engine) exit(c *container, code int) {
 	c.status, c.exitCode, c.finishedAt, c.attached = exited, code, time.Now().UTC(), false
+	c.stopHealth()
+	e.tell(c, "die", "exitCode", strconv.Itoa(code))
+	e.leaveNetworks(c)
+	e.unmountVolumes(c)
 	c.nextExit.fire(code)
 	c.nextExit = newEvent()
 }
 
 func (e *Engine) autoRemove(c *container) {
 	if c.spec.HostConfig.AutoRemove {
-		e.forget(c)
+		e.forget(c, true)
 	}
 }
 
-func (e *Engine) forget(c *container) {
+func (e *Engine) forget(c *container, withVolumes bool) {
 	e.containers = slices.DeleteFunc(e.containers, func(other *container) bool { return other == c })
 	maps.DeleteFunc(e.execs, func(_ string, x *execution) bool { return x.container == c })
+	e.deleteFiles(c.id)
+	if withVolumes {
+		e.removeAnonymous(c)
+	}
+	e.tell(c, "destroy")
 	c.nextExit.fire(c.exitCode)
 	c.removal.fire(c.exitCode)
 }
@@ -77,13 +105,15 @@ func (e *Engine) start(_ request, c *container) reply {
 	case running:
 		return empty(http.StatusNotModified)
 	}
-	e.run(c)
+	if refusal := e.run(c); refusal != nil {
+		return refusal
+	}
 	return empty(http.StatusNoContent)
 }
 
 // halt ends a live container with the code that it would have after the grace
 // period, without waiting that long.
-func (c *container) halt(r request) reply {
+func (e *Engine) halt(r request, c *container) reply {
 	grace := cmp.Or(r.param("t"), "10")
 	if _, err := strconv.Atoi(grace); err != nil {
 		return refuse(http.StatusInternalServerError, "%v", err)
@@ -92,11 +122,11 @@ func (c *container) halt(r request) reply {
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%v", err)
 	}
-	if !c.diesOf(signal) {
-		signal = sigkill
-	}
 	if c.alive() {
-		c.exit(128 + signal)
+		if !e.signal(c, signal) {
+			e.signal(c, sigkill)
+		}
+		e.tell(c, "stop")
 	}
 	return nil
 }
@@ -105,7 +135,7 @@ func (e *Engine) stop(r request, c *container) reply {
 	if !c.alive() {
 		return empty(http.StatusNotModified)
 	}
-	if refusal := c.halt(r); refusal != nil {
+	if refusal := e.halt(r, c); refusal != nil {
 		return refusal
 	}
 	e.autoRemove(c)
@@ -113,10 +143,13 @@ func (e *Engine) stop(r request, c *container) reply {
 }
 
 func (e *Engine) restart(r request, c *container) reply {
-	if refusal := c.halt(r); refusal != nil {
+	if refusal := e.halt(r, c); refusal != nil {
 		return refusal
 	}
-	e.run(c)
+	if refusal := e.run(c); refusal != nil {
+		return refusal
+	}
+	e.tell(c, "restart")
 	return empty(http.StatusNoContent)
 }
 
@@ -132,17 +165,16 @@ func (e *Engine) kill(r request) reply {
 		return refuse(http.StatusNotFound, "Cannot kill container: %s: No such container: %[1]s", ref)
 	case !c.alive():
 		return refuse(http.StatusConflict, "Cannot kill container: %s: Container %s is not running", ref, c.id)
-	case c.diesOf(signal):
-		c.exit(128 + signal)
+	case e.signal(c, signal):
 		e.autoRemove(c)
-	default:
+	case c.status == paused:
 		// The daemon resumes a paused container to deliver a signal.
-		c.status = running
+		return e.unpause(r, c)
 	}
 	return empty(http.StatusNoContent)
 }
 
-func pause(_ request, c *container) reply {
+func (e *Engine) pause(_ request, c *container) reply {
 	if c.status == paused {
 		return refuse(http.StatusConflict, "Container %s is already paused", c.id)
 	}
@@ -150,14 +182,18 @@ func pause(_ request, c *container) reply {
 		return refuse(http.StatusConflict, "Container %s is not running", c.id)
 	}
 	c.status = paused
+	c.stopHealth()
+	e.tell(c, "pause")
 	return empty(http.StatusNoContent)
 }
 
-func unpause(_ request, c *container) reply {
+func (e *Engine) unpause(_ request, c *container) reply {
 	if c.status != paused {
 		return refuse(http.StatusInternalServerError, "Container %s is not paused", c.id)
 	}
 	c.status = running
+	e.monitor(c)
+	e.tell(c, "unpause")
 	return empty(http.StatusNoContent)
 }
 
@@ -169,7 +205,9 @@ func (e *Engine) rename(r request, c *container) reply {
 	if refusal := e.checkName("/"+name, "Error when allocating new name: "); refusal != nil {
 		return refusal
 	}
+	old := c.name
 	c.name = name
+	e.tell(c, "rename", "oldName", "/"+old)
 	return empty(http.StatusNoContent)
 }
 
@@ -178,7 +216,7 @@ func (e *Engine) remove(r request, c *container) reply {
 	case r.flag("link"):
 		return unmodelled("removing a link")
 	case c.alive() && r.flag("force"):
-		c.exit(128 + sigkill)
+		e.signal(c, sigkill)
 	case c.status == paused:
 		return refuse(http.StatusConflict, "You cannot remove a paused container %s. "+
 			"Unpause and then stop the container before attempting removal or force remove", c.id)
@@ -186,6 +224,6 @@ func (e *Engine) remove(r request, c *container) reply {
 		return refuse(http.StatusConflict, "You cannot remove a running container %s. "+
 			"Stop the container before attempting removal or force remove", c.id)
 	}
-	e.forget(c)
+	e.forget(c, r.flag("v"))
 	return empty(http.StatusNoContent)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -46,9 +47,31 @@ func (f filters) any(key string, match func(value string) bool) bool {
 	return len(f[key]) == 0 || slices.ContainsFunc(f[key], match)
 }
 
+func (f filters) labels(labels map[string]string) bool {
+	for _, label := range f["label"] {
+		key, want, hasValue := strings.Cut(label, "=")
+		if got, ok := labels[key]; !ok || (hasValue && got != want) {
+			return false
+		}
+	}
+	return true
+}
+
+// pattern is any for a key whose values are regular expressions.
+func (f filters) pattern(key string, texts ...string) bool {
+	return f.any(key, func(pattern string) bool {
+		re, err := regexp.Compile(pattern)
+		return err == nil && slices.ContainsFunc(texts, re.MatchString)
+	})
+}
+
+func (f filters) truth(key string, actual bool) bool {
+	return f.any(key, func(value string) bool { return (value == "true" || value == "1") == actual })
+}
+
 func (e *Engine) list(r request) reply {
-	f, refusal := parseFilters(r.param("filters"), "ancestor exited id label name status",
-		"before expose health is-task isolation network publish since volume")
+	f, refusal := parseFilters(r.param("filters"), "ancestor exited health id label name network status volume",
+		"before expose is-task isolation publish since")
 	if refusal != nil {
 		return refusal
 	}
@@ -72,18 +95,14 @@ func (e *Engine) list(r request) reply {
 }
 
 func (e *Engine) selects(f filters, c *container) bool {
-	for _, label := range f["label"] {
-		key, want, hasValue := strings.Cut(label, "=")
-		if got, ok := c.spec.Labels[key]; !ok || (hasValue && got != want) {
-			return false
-		}
-	}
-	return f.any("status", func(status string) bool { return status == c.status }) &&
+	return f.labels(c.spec.Labels) && f.any("status", func(status string) bool { return status == c.status }) &&
 		f.any("id", func(prefix string) bool { return prefix != "" && strings.HasPrefix(c.id, prefix) }) &&
 		f.any("exited", func(code string) bool { return c.status == exited && code == strconv.Itoa(c.exitCode) }) &&
-		f.any("name", func(pattern string) bool {
-			re, err := regexp.Compile(pattern)
-			return err == nil && (re.MatchString(c.name) || re.MatchString("/"+c.name))
+		f.pattern("name", c.name, "/"+c.name) &&
+		f.any("health", func(status string) bool { return status == c.healthStatus() }) &&
+		f.any("network", func(ref string) bool { return c.endpoints[e.endpointName(ref)] != nil }) &&
+		f.any("volume", func(ref string) bool {
+			return slices.ContainsFunc(c.mounts, func(m docker.MountPoint) bool { return ref == cmp.Or(m.Name, m.Source) || ref == m.Destination })
 		}) &&
 		f.any("ancestor", func(name string) bool {
 			img, _ := e.findImage(name)

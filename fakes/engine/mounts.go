@@ -95,8 +95,8 @@ func describeMount(m mount.Mount) (docker.MountPoint, error) {
 		propagation := cmp.Or(m.BindOptions, &mount.BindOptions{}).Propagation
 		point.Source, point.Propagation = path.Clean(m.Source), cmp.Or(propagation, "rprivate")
 	case "volume":
-		point.Name, point.Driver = cmp.Or(m.Source, newID()), "local"
-		point.Source = "/var/lib/docker/volumes/" + point.Name + "/_data"
+		point.Name, point.Driver = cmp.Or(m.Source, newID()), localDriver
+		point.Source = volumePath(point.Name)
 		if m.Source != "" {
 			point.Mode = "z"
 		}

@@ -49,13 +49,14 @@ func (e *Engine) attach(r request, c *container) reply {
 	if c.status == paused {
 		return refuse(http.StatusConflict, "container %s is paused, unpause the container before attach", r.PathValue("id"))
 	}
+	e.tell(c, "attach")
 	if !r.flag("stream") {
 		return e.stream(r, nil)
 	}
 	until := c.nextExit
 	c.attached = true
 	if c.status == running {
-		c.exit(0)
+		e.exit(c, 0)
 		e.autoRemove(c)
 	}
 	return e.stream(r, until)
@@ -84,6 +85,7 @@ func (e *Engine) createExec(r request, c *container) reply {
 	}
 	id := newID()
 	e.execs[id] = x
+	e.tell(c, execAction("exec_create", x.Cmd), "execID", id)
 	return answer(http.StatusCreated, object{"Id": id})
 }
 
@@ -107,7 +109,8 @@ func (e *Engine) startExec(r request, x *execution) reply {
 	if x.exitCode != nil {
 		return refuse(http.StatusConflict, "Error: Exec command %s has already run", r.PathValue("id"))
 	}
-	x.exitCode = new(0)
+	x.exitCode, x.container.executed = new(0), true
+	e.tellExec(x.container, r.PathValue("id"), x.Cmd, 0)
 	if start.Detach {
 		return empty(http.StatusOK)
 	}

@@ -4,9 +4,6 @@ import (
 	"io"
 	"net/http"
 	"runtime"
-	"slices"
-
-	docker "github.com/moby/moby/api/types/container"
 
 	"github.com/hermes-conformance/hermes-conformance/fakes/internal/api"
 )
@@ -74,14 +71,8 @@ func (e *Engine) info(request) reply {
 	})
 }
 
-// inspectOther lets "docker inspect", which tries every kind of object in
+// inspectPlugin lets "docker inspect", which tries every kind of object in
 // turn, learn that a name is unknown.
-func (e *Engine) inspectOther(r request) reply {
-	name := r.PathValue("id")
-	mounted := func(m docker.MountPoint) bool { return m.Name == name }
-	uses := func(c *container) bool { return c.network() == name || slices.ContainsFunc(c.mounts, mounted) }
-	if slices.Contains([]string{"", "bridge", "host", "none"}, name) || slices.ContainsFunc(e.containers, uses) {
-		return unknownCall(r)
-	}
-	return refuse(http.StatusNotFound, "%s not found", name)
+func inspectPlugin(r request) reply {
+	return refuse(http.StatusNotFound, "%s not found", r.PathValue("id"))
 }

@@ -139,7 +139,7 @@ func quirks(argument string) map[string]quirk {
 			os.Setenv("TERMINAL_DOCKER_PERSIST_ACROSS_PROCESSES", "false")
 			return before(protocol.OpClose, func() { _ = exec.Command("docker", "plugin", "ls").Run() })(r, line)
 		},
-		"uses-network": before(protocol.OpOpen, func() { _ = exec.Command("docker", "network", "ls").Run() }),
+		"uses-network": before(protocol.OpOpen, func() { _ = exec.Command("docker", "network", "prune").Run() }),
 		// The argument is a docker command that is wired to another engine.
 		"elsewhere":     before(protocol.OpHandshake, func() { os.Setenv("HERMES_DOCKER_BINARY", argument) }),
 		"lists-plugins": before(protocol.OpOpen, func() { _ = exec.Command("docker", "plugin", "ls").Run() }),

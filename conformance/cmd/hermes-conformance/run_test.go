@@ -154,10 +154,10 @@ var _ = Describe("run", func() {
 		run := append([]string{"run"}, only("label.marker", "cleanup.opt-out.close")...)
 		Expect(finish(report.StatusFail, with(run, "never-closes")...)).To(ContainSubstring("(2 checks)  cleanup.opt-out is broken"))
 
-		const line = "\nskipped 2: the fakes lack GET /containers/ID/logs; use --engine docker\n"
-		Expect(finish(report.StatusPass, with(run, "never-closes", "/logs?stdout=1")...)).To(
+		const line = "\nskipped 2: the fakes lack GET /containers/ID/top; use --engine docker\n"
+		Expect(finish(report.StatusPass, with(run, "never-closes", "/top")...)).To(
 			ContainSubstring(line + "PASS with 0 known failures and 2 blind checks"))
-		Expect(finish(report.StatusFail, with(append(run, "--require", "cleanup"), "never-closes", "/logs?stdout=1")...)).To(
+		Expect(finish(report.StatusFail, with(append(run, "--require", "cleanup"), "never-closes", "/top")...)).To(
 			And(ContainSubstring("CAUSE 1 of 1 (2 checks, 2 not judged)"), ContainSubstring(line)))
 	})
 
