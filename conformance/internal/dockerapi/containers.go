@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 )
 
@@ -16,7 +15,7 @@ const (
 	CheckLabel = "hermes-conformance.check"
 )
 
-// Prefix begins the name of each container and volume of a run or a check.
+// Prefix begins the name of each container, volume and network of a run or a check.
 func Prefix(id string) string { return "hc-" + id + "-" }
 
 // Create makes a container from the body of a create request.
@@ -56,18 +55,6 @@ func (c *Client) RemoveContainers(ctx context.Context, label, value string) erro
 	err := c.Do(ctx, http.MethodGet, "/containers/json?all=1&"+filter("label", label+"="+value), nil, &containers)
 	for _, container := range containers {
 		err = errors.Join(err, c.Remove(ctx, container.ID))
-	}
-	return err
-}
-
-// RemoveVolumes removes the named volumes of a run.
-func (c *Client) RemoveVolumes(ctx context.Context, run string) error {
-	var list struct{ Volumes []struct{ Name string } }
-	err := c.Do(ctx, http.MethodGet, "/volumes?"+filter("name", Prefix(run)), nil, &list)
-	for _, volume := range list.Volumes {
-		if strings.HasPrefix(volume.Name, Prefix(run)) {
-			err = errors.Join(err, c.Do(ctx, http.MethodDelete, "/volumes/"+volume.Name, nil, nil))
-		}
 	}
 	return err
 }

@@ -117,6 +117,10 @@ func (h *Harness) connect(needs spec.Needs, images map[string]string) (*dockerap
 		return dockerapi.NewClient(*h.config.Daemon)
 	}
 	options := engine.Options{Images: []string{h.config.Image, h.config.OtherImage}, Quota: needs.Quota}
+	// The test image of a real daemon has no default command. A check that only the fake can stage has no such twin.
+	if !needs.Fake {
+		options.Bare = []string{h.config.Image}
+	}
 	if needs.Quota {
 		options.Images, images[probeImage] = append(options.Images, probeImage), probeImage
 	}
@@ -203,6 +207,14 @@ func (h *Harness) Stop() {
 func (h *Harness) Remove(ctx context.Context) {
 	if h.config.Daemon != nil {
 		_ = h.Engine.RemoveContainers(ctx, dockerapi.CheckLabel, h.Check)
+		volumes, networks := h.Made()
+		if volumes {
+			_ = h.Engine.RemoveVolumes(ctx, h.Check)
+		}
+		// A daemon has addresses for about 30 networks, so these cannot wait for the end of the run.
+		if networks {
+			_ = h.Engine.RemoveNetworks(ctx, h.Check)
+		}
 	}
 	for _, stop := range h.closers {
 		stop()

@@ -22,10 +22,14 @@ const (
 type reach struct {
 	Binds, VolumesFrom, Links     []string
 	NetworkMode, PidMode, IpcMode string
+	VolumeDriver                  string
 	Mounts                        []struct {
 		Type, Source  string
 		VolumeOptions struct {
-			DriverConfig struct{ Options map[string]string }
+			DriverConfig struct {
+				Name    string
+				Options map[string]string
+			}
 		}
 	}
 }
@@ -80,12 +84,18 @@ func (t *Tap) routeCreate(x *exchange) {
 
 	document, _ := decode(body)
 	config := object(document)
-	config["Image"], config["Labels"] = image, t.Mark(request.Labels)
-	t.prefixVolumes(object(config["HostConfig"]))
-	unplugged := unplug(config)
-	body, _ = json.Marshal(config)
-	x.setBody(body)
-	if name := x.query("name"); name != "" {
+	set(config, "Image", image)
+	set(config, "Labels", t.Mark(request.Labels))
+	for _, host := range hostConfigs(config) {
+		t.scopeVolumes(host)
+	}
+	name := strings.TrimPrefix(x.query("name"), "/")
+	t.scopeNetworks(config, name)
+	// A check that has made a network may go on to connect the container to it.
+	unplugged := !t.madeNetwork.Load() && unplug(config)
+	x.creates = true
+	x.setJSON(config)
+	if name != "" {
 		x.setQuery("name", t.Name(name))
 	}
 
@@ -95,10 +105,17 @@ func (t *Tap) routeCreate(x *exchange) {
 	}
 	x.edit = func(document any) any {
 		x.entry.Container = text(object(document)["Id"])
-		t.update(x.entry.Container, func(c *owned) { c.grace, c.unplugged, c.probe = grace, unplugged, x.entry.Probe })
-		t.update(x.entry.Container, func(c *owned) { c.noteForFaults(object(config["HostConfig"])) })
+		t.update(x.entry.Container, func(c *owned) {
+			c.name, c.grace, c.unplugged, c.probe = name, grace, unplugged, x.entry.Probe
+			c.noteForFaults(object(config["HostConfig"]))
+		})
 		return document
 	}
+}
+
+// hostConfigs returns the places of a create that can hold the host configuration.
+func hostConfigs(config map[string]any) []map[string]any {
+	return []map[string]any{object(field(config, "HostConfig")), config}
 }
 
 // unplug takes a container off the default network unless it publishes a port.
@@ -125,7 +142,7 @@ func (t *Tap) Network(id, actual string) string {
 	if t.own(id).unplugged {
 		return defaultNetwork
 	}
-	return actual
+	return t.shownName(actual)
 }
 
 func (t *Tap) showAskedNetwork(id string, description map[string]any) {
@@ -148,9 +165,15 @@ func (t *Tap) escape(r reach) string {
 		if m.Type == "bind" && !t.inside(m.Source) {
 			return "a mount of " + m.Source
 		}
-		if len(m.VolumeOptions.DriverConfig.Options) > 0 {
-			return "a volume with driver options"
+		if m.Type == "image" || m.Type == "cluster" {
+			return "a mount of the " + m.Type + " " + m.Source
 		}
+		if escape := t.volumeEscape(m.VolumeOptions.DriverConfig.Name, m.VolumeOptions.DriverConfig.Options); escape != "" {
+			return escape
+		}
+	}
+	if escape := t.volumeEscape(r.VolumeDriver, nil); escape != "" {
+		return escape
 	}
 	others := slices.Concat(r.VolumesFrom, r.Links)
 	for _, mode := range []string{r.NetworkMode, r.PidMode, r.IpcMode} {
@@ -176,19 +199,4 @@ func (t *Tap) inside(path string) bool {
 		}
 	}
 	return false
-}
-
-// prefixVolumes gives named volumes the check's own names, like containers.
-func (t *Tap) prefixVolumes(hostConfig map[string]any) {
-	binds := array(hostConfig["Binds"])
-	for i, bind := range binds {
-		if strings.Contains(text(bind), ":") && !filepath.IsAbs(text(bind)) {
-			binds[i] = t.Name(text(bind))
-		}
-	}
-	for _, mount := range array(hostConfig["Mounts"]) {
-		if m := object(mount); m["Type"] == "volume" && text(m["Source"]) != "" {
-			m["Source"] = t.Name(text(m["Source"]))
-		}
-	}
 }

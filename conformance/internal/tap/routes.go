@@ -26,7 +26,7 @@ func (t *Tap) route(x *exchange) {
 	case reads && x.path == "/containers/json":
 		t.routeList(x)
 	case reads && x.path == "/events":
-		t.scopeFilters(x)
+		t.routeEvents(x)
 	case method == http.MethodPost && x.path == "/containers/create":
 		t.routeCreate(x)
 	case kind == "containers" && rest != "prune":
@@ -37,12 +37,12 @@ func (t *Tap) route(x *exchange) {
 		t.routePull(x)
 	case reads && kind == "images":
 		t.routeImage(x, rest)
-	case reads && x.path == "/volumes":
-		x.answer = &answer{http.StatusOK, map[string]any{"Volumes": []any{}}}
-	case reads && x.path == "/networks":
-		x.answer = &answer{http.StatusOK, []any{}}
-	case reads && (kind == "volumes" || kind == "networks" || kind == "plugins"):
-		// A bare "docker inspect" tries each of these for a name that is no container.
+	case kind == "volumes":
+		t.routeVolume(x, rest)
+	case kind == "networks":
+		t.routeNetwork(x, rest)
+	case reads && kind == "plugins":
+		// A bare "docker inspect" tries this for a name that is no container.
 		x.entry.Routine = true
 		x.answer = &answer{http.StatusNotFound, map[string]string{"message": "No such object: " + rest}}
 	default:
@@ -58,6 +58,8 @@ func (t *Tap) routeContainer(x *exchange, rest string) {
 		if force, _ := strconv.ParseBool(x.query("force")); force {
 			x.entry.Detail = "forced"
 		}
+		// Nothing would tell whose an anonymous volume is once its container has gone.
+		x.setQuery("v", "1")
 	case action == "json":
 		x.entry.Verb = spec.Inspect
 	default:

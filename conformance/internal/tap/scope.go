@@ -2,6 +2,8 @@ package tap
 
 import (
 	"bytes"
+	"crypto/rand"
+	"encoding/hex"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -15,11 +17,15 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
+// shortID is the least of an id that the tap knows without asking the engine.
+const shortID = 12
+
 // owned is what the tap knows of a container of its check.
 type owned struct {
-	id    string
-	grace time.Duration
-	times *chosenTimes
+	// name is what the implementation called it at the create.
+	id, name string
+	grace    time.Duration
+	times    *chosenTimes
 	// unplugged is set if it asked for the default network and got none.
 	unplugged bool
 	probe     bool
@@ -41,6 +47,18 @@ func (t *Tap) Mark(labels map[string]string) map[string]string {
 func (t *Tap) Name(name string) string {
 	return dockerapi.Prefix(t.Check) + strings.TrimPrefix(name, "/")
 }
+
+// owns says whether a name of the engine's is one of the check's.
+func (t *Tap) owns(name string) bool { return strings.HasPrefix(name, dockerapi.Prefix(t.Check)) }
+
+// randomName looks like the name that an engine would choose.
+func randomName() string {
+	var name [32]byte
+	_, _ = rand.Read(name[:])
+	return hex.EncodeToString(name[:])
+}
+
+func (t *Tap) shownName(name string) string { return string(t.unprefix([]byte(name))) }
 
 func (t *Tap) unprefix(body []byte) []byte {
 	return bytes.ReplaceAll(body, []byte(dockerapi.Prefix(t.Check)), nil)
@@ -68,7 +86,6 @@ func (t *Tap) own(id string) owned { return t.update(id, func(*owned) {}) }
 
 // resolve finds a container of this check by its name, its id or the start of that.
 func (t *Tap) resolve(reference string) *owned {
-	const shortID = 12
 	t.mu.Lock()
 	for id, c := range t.containers {
 		if len(reference) >= shortID && strings.HasPrefix(id, reference) {
@@ -91,9 +108,8 @@ func (t *Tap) resolve(reference string) *owned {
 	return nil
 }
 
-// scopeFilters adds the check's label to a call's filters. It takes the name
-// filters out and returns them, since the engine knows other names.
-func (t *Tap) scopeFilters(x *exchange) (names []string) {
+// readFilters returns a call's filters, and notes them in the journal.
+func (x *exchange) readFilters() map[string][]string {
 	filters := map[string][]string{}
 	if raw := x.query("filters"); raw != "" {
 		var sets map[string]map[string]bool
@@ -103,7 +119,6 @@ func (t *Tap) scopeFilters(x *exchange) (names []string) {
 			}
 		} else if err := json.Unmarshal([]byte(raw), &filters); err != nil {
 			x.refuse(http.StatusBadRequest, "invalid filter: %v", err)
-			return nil
 		}
 	}
 	var shown []string
@@ -113,23 +128,54 @@ func (t *Tap) scopeFilters(x *exchange) (names []string) {
 		}
 	}
 	x.entry.Detail = strings.Join(shown, " ")
+	return filters
+}
 
-	names = filters["name"]
-	delete(filters, "name")
-	filters["label"] = append(filters["label"], dockerapi.CheckLabel+"="+t.Check)
+func (x *exchange) setFilters(filters map[string][]string) {
 	encoded, _ := json.Marshal(filters)
 	x.setQuery("filters", string(encoded))
-	return names
+}
+
+// takeNames takes out the name filters, since the engine knows other names.
+func takeNames(filters map[string][]string) []string {
+	defer delete(filters, "name")
+	return filters["name"]
+}
+
+// sieve prepares a listing of volumes or networks. The function that it returns
+// keeps those of the answer that the check may see and has asked for.
+func (t *Tap) sieve(x *exchange, visible func(name string) bool) func(list any) []any {
+	filters := x.readFilters()
+	patterns := takeNames(filters)
+	x.setFilters(filters)
+	return func(list any) []any {
+		return slices.DeleteFunc(append([]any{}, array(list)...), func(item any) bool {
+			name := object(item)["Name"]
+			return !visible(text(name)) || len(patterns) > 0 && !t.matchesName(patterns, []any{name})
+		})
+	}
 }
 
 func (t *Tap) routeList(x *exchange) {
 	x.entry.Verb = spec.List
-	patterns := t.scopeFilters(x)
+	filters := x.readFilters()
+	patterns := takeNames(filters)
+	t.addOwnNames(filters, "volume", "network")
+	for _, references := range [][]string{filters["before"], filters["since"]} {
+		for i, reference := range references {
+			references[i] = t.Name(reference)
+			if c := t.resolve(reference); c != nil {
+				references[i] = c.id
+			}
+		}
+	}
+	filters["label"] = append(filters["label"], dockerapi.CheckLabel+"="+t.Check)
+	x.setFilters(filters)
 	x.edit = func(document any) any {
 		listed := []any{}
 		for _, item := range array(document) {
 			summary := object(item)
-			if len(patterns) == 0 || matchesName(patterns, array(summary["Names"])) {
+			if len(patterns) == 0 || t.matchesName(patterns, array(summary["Names"])) {
 				unmark(summary["Labels"])
 				t.showAskedNetwork(text(summary["Id"]), summary)
 				t.applyListTimes(t.own(text(summary["Id"])), summary)
@@ -140,10 +186,11 @@ func (t *Tap) routeList(x *exchange) {
 	}
 }
 
-func matchesName(patterns []string, names []any) bool {
+func (t *Tap) matchesName(patterns []string, names []any) bool {
 	for _, pattern := range patterns {
 		for _, name := range names {
-			for _, form := range []string{text(name), strings.TrimPrefix(text(name), "/")} {
+			shown := t.shownName(text(name))
+			for _, form := range []string{shown, strings.TrimPrefix(shown, "/")} {
 				if matched, _ := regexp.MatchString(pattern, form); matched {
 					return true
 				}

@@ -1,6 +1,6 @@
 // Package tap is the Docker Engine API proxy between an implementation and the
 // engine. It keeps the journal, injects faults, reports chosen times, and
-// confines the implementation to the containers of one check.
+// confines the implementation to the containers, volumes and networks of one check.
 package tap
 
 import (
@@ -15,14 +15,20 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/hermes-conformance/hermes-conformance/conformance/internal/dockerapi"
 	"github.com/hermes-conformance/hermes-conformance/fakes/engine"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 )
 
-// maxBody limits the JSON of one request.
-const maxBody = 16 << 20
+const (
+	// maxBody limits the JSON of one request.
+	maxBody = 16 << 20
+	// createWait is how long the end of a check waits for a create in flight.
+	createWait = 20 * time.Second
+)
 
 // Options describe the check that a Tap serves.
 type Options struct {
@@ -43,24 +49,34 @@ type Tap struct {
 	// that, as on a daemon, it completes though its caller gives up.
 	life  context.Context
 	close context.CancelFunc
+	// creating is held for reading by each create in flight.
+	creating                sync.RWMutex
+	networkTurn             sync.Mutex
+	madeVolume, madeNetwork atomic.Bool
 
 	mu         sync.Mutex
 	journal    []*Entry
 	traps      []*trap
 	containers map[string]*owned
 	execs      map[string]string
+	networks   map[string]string // names by id
 	unmodelled []string
 }
 
 // New returns a tap that no container has passed yet.
 func New(o Options) *Tap {
-	t := &Tap{Options: o, containers: map[string]*owned{}, execs: map[string]string{}}
+	t := &Tap{Options: o, containers: map[string]*owned{}, execs: map[string]string{}, networks: map[string]string{}}
 	t.life, t.close = context.WithCancel(context.Background())
 	return t
 }
 
-// Close drops the calls that are held or in flight.
-func (t *Tap) Close() { t.close() }
+// Close drops the calls that are held or in flight. It waits for creates, which
+// the engine would otherwise finish after the cleanup.
+func (t *Tap) Close() {
+	t.close()
+	t.creating.Lock()
+	defer t.creating.Unlock()
+}
 
 // exchange is one call on its way through the tap.
 type exchange struct {
@@ -73,6 +89,14 @@ type exchange struct {
 	answer *answer
 	// edit, if set, changes the JSON of a successful response.
 	edit func(document any) any
+	// stream, if set, rewrites a successful response as it comes.
+	stream func(from io.Reader, to io.Writer) error
+	// creates marks a call that makes something on the engine.
+	creates bool
+	// turn, if set, is held while the engine has the call.
+	turn *sync.Mutex
+	// mayMiss marks a call whose 404 is no problem: a bare "docker inspect" tries every kind of object.
+	mayMiss bool
 }
 
 type answer struct {
@@ -118,11 +142,16 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 }
 
 func (t *Tap) forward(w http.ResponseWriter, x *exchange, entry *Entry) {
-	ctx, cancel := context.WithCancel(t.life)
-	defer cancel()
-	if !changes(x.entry.Verb) {
-		defer context.AfterFunc(x.request.Context(), cancel)()
+	if x.turn != nil {
+		x.turn.Lock()
+		defer x.turn.Unlock()
 	}
+	if x.creates {
+		t.creating.RLock()
+		defer t.creating.RUnlock()
+	}
+	ctx, cancel := t.contextOf(x)
+	defer cancel()
 	proxy := httputil.ReverseProxy{
 		Transport:     t.Engine.Transport,
 		FlushInterval: -1,
@@ -145,6 +174,20 @@ func (t *Tap) forward(w http.ResponseWriter, x *exchange, entry *Entry) {
 	proxy.ServeHTTP(w, x.request.WithContext(ctx))
 }
 
+// contextOf says how long the engine has for a call.
+func (t *Tap) contextOf(x *exchange) (context.Context, context.CancelFunc) {
+	if x.creates && t.life.Err() == nil {
+		ctx, cancel := context.WithCancel(context.Background())
+		context.AfterFunc(t.life, func() { time.AfterFunc(createWait, cancel) })
+		return ctx, cancel
+	}
+	ctx, cancel := context.WithCancel(t.life)
+	if !changes(x.entry.Verb) {
+		context.AfterFunc(x.request.Context(), cancel)
+	}
+	return ctx, cancel
+}
+
 func changes(verb spec.Verb) bool {
 	switch verb {
 	case spec.Create, spec.Start, spec.Stop, spec.Kill, spec.Restart, spec.Pause, spec.Unpause, spec.Remove:
@@ -161,6 +204,9 @@ func (t *Tap) rewriteResponse(x *exchange, response *http.Response) error {
 		t.mu.Unlock()
 	}
 	failed := response.StatusCode >= http.StatusBadRequest
+	if !failed && x.stream != nil {
+		pipe(response, x.stream)
+	}
 	if !failed && x.edit == nil {
 		return nil
 	}
@@ -169,20 +215,33 @@ func (t *Tap) rewriteResponse(x *exchange, response *http.Response) error {
 	if err != nil {
 		return err
 	}
-	body = t.unprefix(body)
 	document, parseErr := decode(body)
 	switch {
+	case x.mayMiss && response.StatusCode == http.StatusNotFound:
 	case failed:
-		x.entry.Problem, _ = object(document)["message"].(string)
+		x.entry.Problem = t.shownName(text(object(document)["message"]))
 	case parseErr == nil:
 		if body, err = json.Marshal(x.edit(document)); err != nil {
 			return err
 		}
 	}
+	body = t.unprefix(body)
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	response.ContentLength = int64(len(body))
 	response.Header.Set("Content-Length", strconv.Itoa(len(body)))
 	return nil
+}
+
+// pipe passes a response's body through rewrite. The end of the call's context ends that.
+func pipe(response *http.Response, rewrite func(io.Reader, io.Writer) error) {
+	from := response.Body
+	shown, to := io.Pipe()
+	go func() {
+		defer from.Close()
+		to.CloseWithError(rewrite(from, to))
+	}()
+	response.Body, response.ContentLength = shown, -1
+	response.Header.Del("Content-Length")
 }
 
 // decode keeps every field and number as it is, known to the suite or not.
@@ -208,6 +267,23 @@ func text(value any) string {
 	return s
 }
 
+// field returns a field of a request, and leaves it under this spelling. The
+// engine reads names in any case.
+func field(m map[string]any, name string) any {
+	for key, value := range m {
+		if key != name && strings.EqualFold(key, name) {
+			delete(m, key)
+			m[name] = value
+		}
+	}
+	return m[name]
+}
+
+func set(m map[string]any, name string, value any) {
+	field(m, name)
+	m[name] = value
+}
+
 // readBody decodes the request's JSON into typed, and leaves it to be sent on.
 func (x *exchange) readBody(typed any) (body []byte, ok bool) {
 	body, err := io.ReadAll(io.LimitReader(x.request.Body, maxBody+1))
@@ -229,6 +305,12 @@ func (x *exchange) readBody(typed any) (body []byte, ok bool) {
 func (x *exchange) setBody(body []byte) {
 	x.request.Body = io.NopCloser(bytes.NewReader(body))
 	x.request.ContentLength, x.request.TransferEncoding = int64(len(body)), nil
+}
+
+// setJSON takes a value that was decoded from JSON, and so encodes.
+func (x *exchange) setJSON(value any) {
+	body, _ := json.Marshal(value)
+	x.setBody(body)
 }
 
 func (x *exchange) query(name string) string { return x.request.URL.Query().Get(name) }

@@ -156,7 +156,8 @@ var _ = Describe("the tap", func() {
 			Expect(through.client().Do(ctx, method, path, nil, nil)).To(MatchError(ContainSubstring("does not allow")))
 		},
 			Entry(nil, "POST", "/v1.41/containers/prune"), Entry(nil, "POST", "/images/prune"), Entry(nil, "POST", "/volumes/prune"),
-			Entry(nil, "POST", "/build"), Entry(nil, "DELETE", "/images/test"), Entry(nil, "DELETE", "/volumes/cache"),
+			Entry(nil, "POST", "/build"), Entry(nil, "DELETE", "/images/test"), Entry(nil, "POST", "/networks/prune"),
+			Entry(nil, "DELETE", "/networks/bridge"), Entry(nil, "PUT", "/volumes/cache"),
 			Entry(nil, "POST", "/containers/x/../prune"),
 		)
 	})
