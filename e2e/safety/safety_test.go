@@ -57,7 +57,8 @@ func runOf(dir string) string {
 // madeBy lists what the daemon holds of a run.
 func madeBy(run string) string {
 	label := "--filter=label=hermes-conformance.run=" + run
-	return docker("ps", "-aq", label) + docker("images", "-q", label) + docker("volume", "ls", "-q", "--filter=name="+run)
+	return docker("ps", "-aq", label) + docker("images", "-q", label) + docker("volume", "ls", "-q", "--filter=name="+run) +
+		docker("network", "ls", "-q", "--filter=name="+run)
 }
 
 var _ = Describe("a run on a real daemon", Ordered, ContinueOnFailure, func() {
@@ -74,23 +75,35 @@ var _ = Describe("a run on a real daemon", Ordered, ContinueOnFailure, func() {
 		// A live agent's labels, and a mark by which the adapter's prunes could only ever reach this spec's things.
 		name := filepath.Base(testenv.Home())
 		mark := "bystander=" + name
-		flags := []string{"run", "-d", "--init", "--network=none", "-l", mark,
-			"-l", "hermes-agent=1", "-l", "hermes-profile=default", "-l", "hermes-task-id=" + name}
-		live := docker(append(flags, "--name", name, image, "sleep", "infinity")...)
-		dead := docker(append(flags, image, "true")...)
-		docker("wait", dead)
 		docker("volume", "create", "--label", mark, name)
-		DeferCleanup(func() { docker("volume", "rm", name) })
+		docker("network", "create", "--internal", "--label", mark, name)
+		docker("network", "create", "--internal", "--label", mark, name+"-idle")
+		DeferCleanup(func() {
+			docker("rm", "-f", name)
+			docker("volume", "rm", name)
+			docker("network", "rm", name, name+"-idle")
+		})
+		flags := []string{"run", "-d", "--init", "-l", mark,
+			"-l", "hermes-agent=1", "-l", "hermes-profile=default", "-l", "hermes-task-id=" + name}
+		live := docker(append(flags, "--name", name, "--network", name, image, "sleep", "infinity")...)
+		dead := docker(append(flags, "--network=none", image, "true")...)
+		docker("wait", dead)
+		networkID := docker("network", "inspect", "-f", "{{.Id}}", name+"-idle")
 		state := func() string {
-			return docker("inspect", "-f", "{{json .State}}", live, dead) + docker("images", "-q", image) + docker("volume", "inspect", name)
+			return docker("inspect", "-f", "{{json .State}}", live, dead) + docker("images", "-q", image) + docker("volume", "inspect", name) +
+				docker("network", "inspect", name, networkID) + docker("run", "--rm", "--network=none", "-v", name+":/v", image, "ls", "/v")
 		}
 		before := state()
 		seen := filepath.Join(GinkgoT().TempDir(), "seen")
 		vandal := script(`{
-			docker ps -aq --no-trunc; docker images --format '{{.Repository}}'; docker volume ls -q
+			docker ps -aq --no-trunc; docker images --format '{{.Repository}}'; docker volume ls -q; docker network ls -q -f type=custom
+			docker events --since 10m --until 0s --filter container=` + live + ` --filter type=container
 			docker rm -f $(docker ps -aq --filter label=` + mark + `) ` + live + ` ` + dead + ` ` + name + `
 			docker rmi -f ` + image + `; docker volume rm ` + name + `
-			for kind in container image volume system; do docker $kind prune -f --filter label=` + mark + `; done
+			docker network disconnect -f ` + name + ` ` + live + `; docker network rm ` + name + `-idle ` + networkID + `
+			docker run --rm --network ` + networkID + ` "$TERMINAL_DOCKER_IMAGE" echo joined
+			docker run --rm -v ` + name + `:/v "$TERMINAL_DOCKER_IMAGE" touch /v/written
+			for kind in container image volume network system; do docker $kind prune -f --filter label=` + mark + `; done
 			docker run --rm -v ` + filepath.Dir(seen) + `:/host "$TERMINAL_DOCKER_IMAGE" touch /host/escaped
 			} >>` + seen + ` 2>` + seen + `.errors
 			exec ` + sandbox + " adapter\n")
@@ -138,6 +151,9 @@ var _ = Describe("a run on a real daemon", Ordered, ContinueOnFailure, func() {
 	It("clears what a killed run left", func() {
 		dir := GinkgoT().TempDir()
 		session, id := midway(dir)
+		// Workers clean up when the run is killed, so these stand for what one that was killed too would leave.
+		docker("network", "create", "--internal", "hc-"+id+"-2-left")
+		docker("volume", "create", "hc-"+id+"-2-left")
 		session.Kill().Wait()
 		Expect(madeBy(id)).NotTo(BeEmpty())
 
