@@ -104,12 +104,7 @@ func Keys() []Key {
 
 func (k key) fullName() string { return section + "." + k.name }
 
-func (k key) variable() string {
-	if k.irregular != "" {
-		return k.irregular
-	}
-	return strings.ToUpper(section + "_" + k.name)
-}
+func (k key) variable() string { return cmp.Or(k.irregular, strings.ToUpper(section+"_"+k.name)) }
 
 // isUnset reports whether a raw value leaves the key to the next layer.
 func (k key) isUnset(raw any) bool {

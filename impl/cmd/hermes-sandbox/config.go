@@ -59,11 +59,7 @@ func configSetCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: completeConfigKey,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := config.Set(cmd.Context(), configOptions(cmd), args[0], args[1]); err != nil {
-				return err
-			}
-			reportEdit(cmd, "Set", args[0])
-			return nil
+			return reportEdit(cmd, "Set", args[0], config.Set(cmd.Context(), configOptions(cmd), args[0], args[1]))
 		},
 	}
 }
@@ -75,11 +71,7 @@ func configUnsetCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeConfigKey,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := config.Unset(cmd.Context(), configOptions(cmd), args[0]); err != nil {
-				return err
-			}
-			reportEdit(cmd, "Unset", args[0])
-			return nil
+			return reportEdit(cmd, "Unset", args[0], config.Unset(cmd.Context(), configOptions(cmd), args[0]))
 		},
 	}
 }
@@ -128,19 +120,23 @@ func loadSettings(cmd *cobra.Command) (config.Config, error) {
 	return cfg, err
 }
 
-// reportEdit confirms an edit, and says what would keep it from taking effect.
-func reportEdit(cmd *cobra.Command, verb, key string) {
+// reportEdit confirms an edit, unless it failed, and says what would keep it from taking effect.
+func reportEdit(cmd *cobra.Command, verb, key string, failure error) error {
+	if failure != nil {
+		return failure
+	}
 	cfg, err := loadSettings(cmd)
 	if err != nil {
 		fmt.Fprintf(cmd.OutOrStdout(), "%s %s.\n", verb, key)
 		cmd.PrintErrln("warning: the settings still have an error:", err)
-		return
+		return nil
 	}
 	setting, _ := cfg.Get(key) // The edit has checked the key.
 	fmt.Fprintf(cmd.OutOrStdout(), "%s %s in %s.\n", verb, setting.Key, cfg.Home)
 	if source := setting.Source; source.File == "" && source.Variable != "" {
 		cmd.PrintErrf("warning: %s is set in the environment, and that value is used\n", source.Variable)
 	}
+	return nil
 }
 
 func completeConfigKey(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -14,13 +14,10 @@ func shellCommand() *cobra.Command {
 		Short: "Open an interactive bash in the sandbox",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			terminal, ok := cmd.InOrStdin().(*os.File)
-			if !ok {
-				return errNoTerminal()
-			}
+			terminal, _ := cmd.InOrStdin().(*os.File) // A nil file has no state either.
 			mode, err := term.GetState(int(terminal.Fd()))
 			if err != nil {
-				return errNoTerminal()
+				return errors.New("shell needs a terminal: for a script on stdin, use hermes-sandbox exec -- bash")
 			}
 			// The CLI makes the terminal raw, and cannot undo that if it is killed.
 			defer term.Restore(int(terminal.Fd()), mode) //nolint:errcheck // The terminal may have gone.
@@ -31,8 +28,4 @@ func shellCommand() *cobra.Command {
 			})
 		},
 	}
-}
-
-func errNoTerminal() error {
-	return errors.New("shell needs a terminal: for a script on stdin, use hermes-sandbox exec -- bash")
 }
