@@ -50,12 +50,14 @@ func hardenedConfigContracts(s *Suite) {
 
 		expectMemory(session, 768)
 	})
-	yamlWins.From("0.20.0").Needing(Needs{EntryPoint: protocol.EntryGateway}).Case("later-turn", func(w *World) {
-		session := withStaleDotenv(w, protocol.EntryGateway)
-		w.Given("config.yaml-wins", func() { expectMemory(session, 768) })
+	yamlWins.From("0.20.0").Needing(Needs{EntryPoint: protocol.EntryGateway}).Case("later-turn", expectWinsInLaterTurn)
+}
 
-		expectMemory(afterTurn(session), 768)
-	})
+func expectWinsInLaterTurn(w *World) {
+	session := withStaleDotenv(w, protocol.EntryGateway)
+	w.Given("config.yaml-wins", func() { expectMemory(session, 768) })
+
+	expectMemory(afterTurn(session), 768)
 }
 
 // afterTurn names another task of the same gateway, which has since begun a turn.

@@ -31,7 +31,8 @@ func managedConfigContracts(s *Suite) {
 
 		expectMemory(w.configured(w.managing("config.yaml", pinned), Settings{keyMemory: 256}, InFile()), 768)
 	})
-	managed.Needing(byGateway).Case("later-turn", func(w *World) {
+	managed.From("0.20.0").Needing(byGateway).Case("later-turn", func(w *World) {
+		w.follows("config.yaml-wins", expectWinsInLaterTurn)
 		w.write(".env", memory+"=256\n")
 		session := w.configured(Through(protocol.EntryGateway), w.managing("config.yaml", pinned), Settings{keyMemory: 256}, InFile())
 		w.Given("config.managed", func() { expectMemory(session, 768) })

@@ -47,7 +47,7 @@ func configSetContracts(s *Suite) {
 
 	mirror := s.Contract("config.set-mirror", Core, test("test_save_config_set_supports_critical_bridged_keys"),
 		"config set also writes the variable to .env: for the two lifecycle switches, docker_env, docker_run_as_host_user and docker_mount_cwd_to_workspace, and in later editions for every key but cwd. "+
-			"A value with #, quotes or spaces is read back whole.")
+			"A value with #, quotes or spaces is read back whole, and in later editions a shell takes one with spaces for one word.")
 	for _, k := range keys() {
 		dated := mirror.From(k.from).Needing(Needs{Feature: k.needs.Feature})
 		switch k.name {
