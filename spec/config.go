@@ -19,7 +19,7 @@ func configContracts(s *Suite) {
 		for _, entry := range entryPoints() {
 			ofKey := defaults.From(k.from).Needing(Needs{EntryPoint: entry, Quota: k.needs.Quota, Feature: k.needs.Feature})
 			// These set something, or act on the agent or the engine, to see the default.
-			if k.beside == nil && !slices.Contains([]string{keyImage, keyPersist, keyReaper, keyLifetime}, k.name) {
+			if k.beside == nil && !slices.Contains([]string{keyImage, keyPersist, keyReaper, keyLifetime, keyDegraded}, k.name) {
 				ofKey = ofKey.sharing("the defaults through " + entry)
 			}
 			ofKey.Case(k.name+"."+entry, func(w *World) {

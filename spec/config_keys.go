@@ -12,6 +12,8 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 // key is a setting, with the means to see its effect.
@@ -65,6 +67,8 @@ func keys() []key {
 		{name: keyReaper, byDefault: true, value: false, expect: expectReaper, contract: "reaper.removes-old", disables: true},
 		{name: keyLifetime, byDefault: 300, value: 1000, expect: expectLifetime},
 		{name: "timeout", byDefault: 180, value: 3, expect: expectTimeout, needs: shell},
+		{name: keyDegraded, byDefault: "warn", value: "fail", expect: expectDegraded, contract: "container.degraded", from: "0.20.1",
+			needs: Needs{Feature: protocol.FeatureDegraded}, disables: true, terminalOnly: true},
 	}
 }
 
@@ -244,4 +248,13 @@ func expectTimeout(s *Session, seconds any) {
 	} else {
 		Expect(s.status(fmt.Sprint("sleep ", patience))).To(equal("a 20 s command to end with the status", timedOut))
 	}
+}
+
+func expectDegraded(s *Session, mode any) {
+	status := "degraded"
+	if mode == "fail" {
+		status = "error"
+	}
+	s.a.w.harness.Disconnect()
+	Expect(s.answer()).To(haveAnswer("the status "+status, "status", Equal(status)))
 }

@@ -33,7 +33,7 @@ func degradedContracts(s *Suite) {
 		Expect(withNoDaemon(w)).To(haveAnswer("a retry_hint", "retry_hint", MatchRegexp(`\w`)))
 	})
 	answers.Case("fail", func(w *World) {
-		Expect(withNoDaemon(w, Settings{"degraded_mode": "fail"})).To(haveAnswer("the status error", "status", Equal("error")))
+		Expect(withNoDaemon(w, Settings{keyDegraded: "fail"})).To(haveAnswer("the status error", "status", Equal("error")))
 		w.Control("container.degraded", func() {
 			Expect(w.Agent().task(task).answer()).To(haveAnswer("the status degraded", "status", Equal("degraded")))
 		})

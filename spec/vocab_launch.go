@@ -31,6 +31,7 @@ const (
 	keyShm        = "docker_shm_size"
 	keyLifetime   = "lifetime_seconds"
 	keySandboxDir = "sandbox_dir"
+	keyDegraded   = "degraded_mode"
 	keyCwd        = "cwd"
 )
 
