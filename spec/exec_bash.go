@@ -61,13 +61,18 @@ func bashContracts(s *Suite) {
 
 	path := s.Contract("exec.path", Hardened, observed,
 		"Commands find the programs on the image's PATH and on its profile's, even if the profile sets PATH anew, as Debian's does.").Needing(shell)
-	for _, source := range []string{"image", "profile"} {
-		path.Case(source, func(w *World) {
+	for _, c := range []struct{ name, source, options, from string }{
+		{"image", "image", "", firstEdition},
+		{"profile", "profile", "", firstEdition},
+		// Whatever saves the profile's work then runs under its options.
+		{"strict-profile", "profile", "set -e; ", "0.18.0"},
+	} {
+		path.From(c.from).Case(c.name, func(w *World) {
 			session := w.Agent(w.imageWith(Image{Env: []string{"PATH=/opt/image:/usr/bin:/bin"}, Script: `
-				echo 'export PATH=/opt/profile:/usr/bin:/bin' >/etc/profile
+				echo '` + c.options + `export PATH=/opt/profile:/usr/bin:/bin' >/etc/profile
 				for source in image profile; do mkdir -p /opt/$source; ln -s "$BASH" /opt/$source/from-$source; done`})).Open(task)
 
-			Expect(session.stillRuns("from-" + source + " -c 'echo found'")).To(equal("the output", "found"))
+			Expect(session.stillRuns("from-" + c.source + " -c 'echo found'")).To(equal("the output", "found"))
 		})
 	}
 

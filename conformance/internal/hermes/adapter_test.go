@@ -76,6 +76,13 @@ var _ = Describe("The adapter", func() {
 		Entry(nil, "forgets-backend", "t1", false, "backend has become 'local'"),
 	)
 
+	It("neither starts nor manages a job on the host", func() {
+		a := opened("QUIRK=falls-back-to-host")
+
+		Expect(a.exec(protocol.ExecParams{Session: own("t1"), Command: "rm", Background: true})).Error().To(beRefusal("not run in a container"))
+		Expect(a.call(protocol.OpJob, protocol.JobParams{Session: own("t1"), Action: protocol.JobKill}, nil)).To(beRefusal("not run in a container"))
+	})
+
 	DescribeTable("leaves it to Hermes how a close ends",
 		func(quirk string, p protocol.CloseParams, note string) {
 			p.Session = own("t1")

@@ -129,7 +129,7 @@
 
 - name: profile-unread
   bug: No profile is read.
-  caught-by: [exec.path.profile]
+  caught-by: [exec.path.profile, exec.path.strict-profile]
   spares: [exec.path.image]
   edits:
     - {in: internal/shell.startUp, new: return nil}
