@@ -32,11 +32,11 @@
   edits:
     - {in: config.dotenvFile.edited, new: 'if value == nil { return f.text }'}
 
-- name: unset-empties-<file>
+- name: unset-empties-<name>
   bug: config unset empties <file>.
   each:
-    - {file: config.yaml, in: config.editedYAML, result: '"", nil'}
-    - {file: .env, in: config.dotenvFile.edited, result: '""'}
+    - {name: yaml, file: config.yaml, in: config.editedYAML, result: '"", nil'}
+    - {name: dotenv, file: .env, in: config.dotenvFile.edited, result: '""'}
   caught-by: [config.unset.keeps-others]
   edits:
     - {in: <in>, new: 'if value == nil { return <result> }'}
