@@ -2,6 +2,7 @@ package tap
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"path/filepath"
@@ -106,7 +107,8 @@ func (t *Tap) routeCreate(x *exchange) {
 	x.edit = func(document any) any {
 		x.entry.Container = text(object(document)["Id"])
 		t.update(x.entry.Container, func(c *owned) {
-			c.name, c.grace, c.unplugged, c.probe = name, grace, unplugged, x.entry.Probe
+			c.name, c.network = name, request.HostConfig.NetworkMode
+			c.grace, c.unplugged, c.probe = grace, unplugged, x.entry.Probe
 			c.noteForFaults(object(config["HostConfig"]))
 		})
 		return document
@@ -142,7 +144,10 @@ func (t *Tap) Network(id, actual string) string {
 	if t.own(id).unplugged {
 		return defaultNetwork
 	}
-	return t.shownName(actual)
+	if t.owns(actual) {
+		return cmp.Or(t.own(id).network, t.shownName(actual))
+	}
+	return actual
 }
 
 func (t *Tap) showAskedNetwork(id string, description map[string]any) {

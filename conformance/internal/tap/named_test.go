@@ -173,10 +173,12 @@ var _ = Describe("the tap's volumes, networks and events", func() {
 		through.say("network connect --alias store second db")
 		const format = "{{.HostConfig.NetworkMode}}{{range $name, $n := .NetworkSettings.Networks}} {{$name}}{{$n.Aliases}}{{end}}"
 
-		Expect(through.docker("inspect", "-f", format, "db")).To(Equal("first first[db] second[store db]"))
+		Expect(through.docker("inspect", "-f", format, "db")).To(Equal(first[:12] + " first[db] second[store db]"))
 		Expect(through.say("ps -f network=second --format {{.Names}}")).To(ConsistOf("db"))
 		through.say("network disconnect first db")
 		through.say("network rm " + first)
+		through.say("network create first")
+		Expect(through.refuses("network rm " + first)).To(ContainSubstring("not found"))
 	})
 
 	It("leaves a container that it has unplugged as it is", func() {

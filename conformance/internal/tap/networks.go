@@ -37,6 +37,8 @@ func (t *Tap) networkName(reference string) string {
 func (t *Tap) learnNetwork(id, name string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	// The id of a network that is gone must not lead to its successor.
+	maps.DeleteFunc(t.networks, func(_, other string) bool { return other == name })
 	t.networks[id] = name
 }
 

@@ -22,10 +22,11 @@ const shortID = 12
 
 // owned is what the tap knows of a container of its check.
 type owned struct {
-	// name is what the implementation called it at the create.
-	id, name string
-	grace    time.Duration
-	times    *chosenTimes
+	id string
+	// name and network are as the implementation gave them at the create.
+	name, network string
+	grace         time.Duration
+	times         *chosenTimes
 	// unplugged is set if it asked for the default network and got none.
 	unplugged bool
 	probe     bool
