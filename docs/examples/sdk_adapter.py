@@ -60,7 +60,7 @@ class Sandbox:
         filters = {"container": container.id, "event": ["health_status", "die"]}
         with closing(self.client.events(filters=filters, until=int(time.time()) + 30, decode=True)) as events:
             container.start()
-            outcome = next(events, {}).get("Action")
+            outcome = next((event["Action"] for event in events), "no event")
         log = container.logs()
         if outcome != "health_status: healthy" or b"ready" not in log:
             raise RuntimeError(f"the sandbox did not come up: {outcome}, {log!r}")
