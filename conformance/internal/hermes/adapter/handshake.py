@@ -36,7 +36,8 @@ def handshake(_: Json) -> Json:
         "protocol": 1, "name": "hermes-agent", "version": version or "unknown",
         "edition": release.group() if release else "",
         "commit": os.environ.get("HERMES_CONFORMANCE_COMMIT") or head_commit(),
-        "areas": AREAS, "features": FEATURES, "entry_points": [*ENTRY_MODULES, "tui"], "tools": ["terminal", "file", "code"],
+        "areas": AREAS, "features": FEATURES,
+        "entry_points": [*ENTRY_MODULES, "tui"], "tools": ["terminal", "file", "code"],
         "close_ways": ["close", "agent", "turn"],
     }
 
