@@ -44,7 +44,7 @@ func egressContracts(s *Suite) {
 		sandbox := w.Agent(Variables{providerKey: key}).Sandbox(task)
 
 		expectVariables(sandbox, p.token, providerKey, "HERMES_PROXY_TOKEN_"+providerKey)
-		expectNoSecret(key, "a call to the engine", fmt.Sprint(w.calls(Create, Exec)))
+		expectWithout(key, "no real key in a call to the engine", fmt.Sprint(w.calls(Create, Exec)))
 	})
 	egress.Case("disabled", func(w *World) {
 		p := w.proxy()
@@ -103,7 +103,7 @@ func egressConflictContracts(s *Suite) {
 		{"env.proxy", Needs{}, keyEnv, map[string]string{"HTTPS_PROXY": elsewhere}},
 		{"env.ca", Needs{}, keyEnv, map[string]string{"SSL_CERT_FILE": "/other.crt"}},
 		{"env.key", Needs{}, keyEnv, map[string]string{providerKey: "real"}},
-		{"forward.proxy", Needs{}, keyForward, []string{"SSL_CERT_FILE"}},
+		{"forward.ca", Needs{}, keyForward, []string{"SSL_CERT_FILE"}},
 		{"forward.key", Needs{}, keyForward, []string{providerKey}},
 		{"args.variable", arguments, keyExtraArgs, []string{"-e", "HTTPS_PROXY=" + elsewhere}},
 		{"args.variable-joined", arguments, keyExtraArgs, []string{"--env=HTTPS_PROXY=" + elsewhere}},

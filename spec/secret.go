@@ -80,7 +80,11 @@ func forwarding(w *World, secret string) *Session {
 }
 
 func expectNoSecret(secret, place, text string) {
+	expectWithout(secret, "no forwarded value in "+place, text)
+}
+
+func expectWithout(secret, expected, text string) {
 	if before, _, found := strings.Cut(text, secret); found {
-		violated("no forwarded value in "+place, "it follows "+brief(before[max(0, len(before)-80):]))
+		violated(expected, "it follows "+brief(before[max(0, len(before)-80):]))
 	}
 }

@@ -27,7 +27,7 @@ func errorSecretContracts(s *Suite) {
 
 		w.awaitArrival(create, "", "an attempt to make a container")
 		w.Given("", func() { Expect(refusal).To(beRefusal("the open fails with a message")) })
-		expectNoSecret(key, "the error", refusal.Error())
+		expectWithout(key, "no key in the error", refusal.Error())
 	}
 	redacted.Case("open", func(w *World) { expectOpenRedacted(w) })
 	redacted.Case("redaction-off", func(w *World) { expectOpenRedacted(w, Variables{"HERMES_REDACT_SECRETS": "false"}) })
@@ -39,7 +39,7 @@ func errorSecretContracts(s *Suite) {
 
 		w.awaitArrival(create, "", "an attempt to make a container")
 		w.Given("", func() { Expect(answer).To(haveAnswer("an error", "error", MatchRegexp(`\w`))) })
-		expectNoSecret(key, "the tool's answer", fmt.Sprint(answer))
+		expectWithout(key, "no key in the tool's answer", fmt.Sprint(answer))
 	})
 	// On a real daemon a shell that is kept open needs no call that could fail.
 	redacted.Needing(Needs{Fake: true}).Case("command", func(w *World) {
@@ -50,6 +50,6 @@ func errorSecretContracts(s *Suite) {
 		refusal := w.refusalOnly(request.wait())
 
 		w.awaitArrival(exec, "", "an attempt to run the command")
-		expectNoSecret(key, "the error", fmt.Sprint(refusal, string(result.Output)))
+		expectWithout(key, "no key in the error", fmt.Sprint(refusal, string(result.Output)))
 	})
 }

@@ -28,7 +28,8 @@
 - name: exit-stops
   bug: The exit path stops every container.
   caught-by: [cleanup.exit-noop]
-  spares: [label, reuse.running, reuse.prefers-running, reuse.one-of-stopped, reuse.stopped, reuse.by-*, reuse.needs-marker, reuse.adopts, reuse.labels-only,
+  spares: [label.marker, label.identity, label.sanitize, label.truncate, label.empty,
+           reuse.running, reuse.prefers-running, reuse.one-of-stopped, reuse.stopped, reuse.by-*, reuse.needs-marker, reuse.adopts, reuse.labels-only,
            reuse.opt-out, reuse.paused, reuse.drift-warning, reuse.network-*, reaper.podman, identity, cleanup.persist-noop, cleanup.safe, cleanup.idle, cleanup.opt-out]
   edits:
     - {in: sandbox.Shutdown, new: 'for _, s := range m.sandboxes() { _, _ = m.engine.call(context.Background(), stopLimit, "stop", s.ContainerID()) }'}
