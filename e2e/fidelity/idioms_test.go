@@ -69,7 +69,7 @@ var _ = DescribeTable("four ways agree on the idiom of",
 		1: cp @c:/tmp/labels FOLDER/@none
 		1: cp @a:/tmp/labels FOLDER/none/file
 		1: cp FOLDER/env @a:/none/file
-		1: cp FOLDER/@folder @a:/tmp/labels
+		~1: cp FOLDER/@folder @a:/tmp/labels
 		1: cp FOLDER/env @a:/ro
 		1: cp FOLDER/env @b:/tmp
 		1: cp FOLDER/env @none:/tmp
@@ -77,7 +77,7 @@ var _ = DescribeTable("four ways agree on the idiom of",
 		1: cp @a:/tmp @b:/tmp
 		1: cp FOLDER/env FOLDER/@none`),
 	Entry("health", `
-		0: run -d --name @slow --health-cmd true SLEEPER
+		0: run -d --name @slow --health-cmd true --health-interval 1h SLEEPER
 		0: run -d --name @well --health-cmd true --health-interval 300ms SLEEPER
 		0: run -d --name @ill --health-cmd false --health-interval 300ms --health-retries 1 SLEEPER
 		0: create --name @none --no-healthcheck SLEEPER
