@@ -268,10 +268,8 @@ func (d *Dashboard) askToLogIn(next string) Reply {
 	}
 	withTLS := Headers{protoHeader: "https"}
 	maps.Copy(withTLS, d.proxy)
-	if again := d.Get("/auth/login?"+query.Encode(), withTLS); again.Status < http.StatusBadRequest {
-		d.proxy, r = withTLS, again
-	}
-	return r
+	d.proxy = withTLS
+	return d.Get("/auth/login?" + query.Encode())
 }
 
 // approve follows a redirect to the provider.
