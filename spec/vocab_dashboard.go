@@ -277,7 +277,9 @@ func (d *Dashboard) approve(began Reply) loginAttempt {
 	a := loginAttempt{d: d, began: began}
 	d.w.relying("dashboard.login", func() {
 		authorize := a.began.redirect()
-		Expect(authorize.Scheme + "://" + authorize.Host).To(equal("a redirect to the issuer", d.issuer.Issuer))
+		Expect(began).To(beReply("a redirect to the issuer "+d.issuer.Issuer, func(Reply) bool {
+			return authorize.Scheme+"://"+authorize.Host == d.issuer.Issuer
+		}))
 		if d.quirk != "" {
 			authorize.RawQuery += "&quirk=" + d.quirk
 		}

@@ -63,6 +63,7 @@ func newStandIn() *standIn {
 
 func (s *standIn) write(name, text string) {
 	GinkgoHelper()
+	Expect(os.MkdirAll(filepath.Dir(filepath.Join(s.checkout, name)), 0o755)).To(Succeed())
 	Expect(os.WriteFile(filepath.Join(s.checkout, name), []byte(text), 0o644)).To(Succeed())
 }
 
