@@ -72,26 +72,23 @@ func publicURLContract(s *Suite) {
 			"With none, or a malformed one, that comes from the request and its X-Forwarded-Host, -Proto and -Prefix.").
 		Needing(dashboardExtras())
 	inFile := func(w *World, value string) { w.writeConfig(dashboardSection(map[string]any{"public_url": value})) }
-	expectBase := func(d *Dashboard, base string) {
-		Expect(d.beginLogin("").began.redirect().Query().Get("redirect_uri")).To(equal("the redirect address", base+"/auth/callback"))
-	}
 
-	public.Case("variable", func(w *World) { expectBase(w.Behind(OAuthGate, Variables{variable: declared}), declared) })
+	public.Case("variable", func(w *World) { expectCallbackAt(w.Behind(OAuthGate, Variables{variable: declared}), declared) })
 	public.Case("file", func(w *World) {
 		inFile(w, declared)
-		expectBase(w.Behind(OAuthGate, Variables{variable: ""}), declared)
+		expectCallbackAt(w.Behind(OAuthGate, Variables{variable: ""}), declared)
 	})
 	public.Case("variable-wins", func(w *World) {
 		inFile(w, "https://"+foreignHost)
-		expectBase(w.Behind(OAuthGate, Variables{variable: declared}), declared)
+		expectCallbackAt(w.Behind(OAuthGate, Variables{variable: declared}), declared)
 	})
 	public.Case("no-second-prefix", func(w *World) {
 		d := w.Behind(OAuthGate, Variables{variable: declared})
-		w.Given("dashboard.public-url", func() { expectBase(d, declared) })
+		w.Given("dashboard.public-url", func() { expectCallbackAt(d, declared) })
 
 		d.proxy = Headers{prefixHeader: proxyPrefix}
 
-		expectBase(d, declared)
+		expectCallbackAt(d, declared)
 	})
 	public.Case("malformed", func(w *World) {
 		// Each must be passed over for the request to decide.
@@ -99,13 +96,17 @@ func publicURLContract(s *Suite) {
 		d := w.Behind(OAuthGate, Variables{variable: declared + `"><b`})
 		d.proxy = Headers{protoHeader: "https"}
 
-		w.promised(func() { expectBase(d, "https://"+d.host) })
+		w.promised(func() { expectCallbackAt(d, "https://"+d.host) })
 	})
 	public.Case("forwarded-host", func(w *World) {
 		d := w.Behind(OAuthGate)
 
 		d.proxy = Headers{"X-Forwarded-Host": "public.example.test", protoHeader: "https", prefixHeader: "/hermes"}
 
-		expectBase(d, declared)
+		expectCallbackAt(d, declared)
 	})
+}
+
+func expectCallbackAt(d *Dashboard, base string) {
+	Expect(d.beginLogin("").began.redirect().Query().Get("redirect_uri")).To(equal("the redirect address", base+"/auth/callback"))
 }

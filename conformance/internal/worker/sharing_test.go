@@ -43,6 +43,7 @@ var _ = Describe("checks that share an agent", func() {
 		pool, number := &worker.Pool{}, 0
 		DeferCleanup(pool.Close)
 		set.Config.Command, set.Config.TimeoutScale = []string{os.Args[0], asReference}, 1
+		set.Config.Edition = "latest"
 		handshake, err = harness.Preflight(ctx, set.Config)
 		Expect(err).NotTo(HaveOccurred())
 		set.Config.Features = handshake.Features
