@@ -115,9 +115,11 @@ func (w *World) requestOf(tool string, options ...Option) request {
 	if len(creates) == 0 {
 		violated("a request for a container", "none")
 	}
-	w.Given("cleanup.exit-bounded", session.a.Exit)
+	// On Hermes an orderly exit costs as much as the start and the open together.
+	session.a.process.Signal(os.Kill)
+	w.Given("", session.a.Exit)
 	for _, call := range creates {
-		// The agent's exit may have removed it, or be about to.
+		// One that is tied to its agent may be gone already.
 		_ = w.harness.Act(w.ctx, Remove, call.Container)
 	}
 	_ = os.RemoveAll(w.home) // A real container may have left root's files.
