@@ -198,11 +198,11 @@ func expectSandboxDir(s *Session, dir any) {
 func expectPersistent(s *Session, on any) { expectStorage(s.open().Sandbox(), on == true) }
 
 func expectCPU(s *Session, cpus any) {
-	Expect(s.open().Sandbox().CPUs).To(Be(fmt.Sprint("a CPU limit of ", cpus), BeNumerically("==", cpus)))
+	Expect(s.open().Sandbox().cpus()).To(Be(fmt.Sprint("a CPU limit of ", cpus), BeNumerically("==", cpus)))
 }
 
 func expectMemory(s *Session, mb any) {
-	Expect(s.open().Sandbox().MemoryBytes).To(beMegabytes("a memory limit", mb.(int)))
+	Expect(s.open().Sandbox().memory()).To(beMegabytes("a memory limit", mb.(int)))
 }
 
 func expectDisk(s *Session, mb any) {

@@ -19,9 +19,9 @@ func containerContracts(s *Suite) {
 
 		expectCapabilities(sandbox, "DAC_OVERRIDE", "CHOWN", "FOWNER", "SETUID", "SETGID")
 		Expect(sandbox.SecurityOpt).To(Be("no-new-privileges", ContainElement(MatchRegexp(`^no-new-privileges([:=]true)?$`))))
-		Expect(sandbox.PidsLimit).To(Be("a PID limit", BeNumerically(">", 0)))
 		Expect(sandbox.Init).To(equal("Init to be", true))
 		Expect(sandbox.Privileged).To(equal("Privileged to be", false))
+		Expect(sandbox.pids()).To(Be("a PID limit", BeNumerically(">", 0)))
 	})
 
 	s.Contract("container.no-restart", Core, manual(lifecycle),
@@ -120,6 +120,9 @@ type extraArgument struct {
 }
 
 func (e extraArgument) expectShown(c *Sandbox) {
+	if e.field == "MemoryBytes" {
+		c.MemoryBytes = c.memory()
+	}
 	Expect(reflect.ValueOf(c.Container).FieldByName(e.field).Interface()).To(Be(e.field+" to show "+strings.Join(e.args, " "), e.shows))
 }
 

@@ -26,7 +26,7 @@ func missingLimitContracts(s *Suite) {
 	opens := func(w *World, limits ...string) {
 		w.Control("container.limits", func() {
 			usual := w.Agent(noQuota).Sandbox("control")
-			Expect([]float64{usual.CPUs, float64(usual.MemoryBytes), float64(usual.PidsLimit)}).To(Be("CPU, memory and PID limits", HaveEach(BeNumerically(">", 0))))
+			Expect([]float64{usual.cpus(), float64(usual.memory()), float64(usual.pids())}).To(Be("CPU, memory and PID limits", HaveEach(BeNumerically(">", 0))))
 		})
 		a := lacking(w, limits...)
 

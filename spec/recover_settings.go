@@ -25,7 +25,7 @@ func replacementContracts(s *Suite) {
 		}},
 		{variant{"mounts", Settings{keyVolumes: []string{inCheck + "/data:/data:ro"}}}, func(c *Sandbox) any { return c.Mounts }},
 		{variant{"limits", Settings{keyCPU: 0.5, keyMemory: 300}}, func(c *Sandbox) any {
-			return map[string]any{"CPUs": c.CPUs, "memory": c.MemoryBytes, "PIDs": c.PidsLimit, "shm": c.ShmBytes}
+			return map[string]any{"CPUs": c.cpus(), "memory": c.memory(), "PIDs": c.pids(), "shm": c.ShmBytes}
 		}},
 		{variant{"privileges", airGapped()}, func(c *Sandbox) any {
 			return []any{slices.Sorted(slices.Values(c.CapAdd)), c.CapDrop, c.SecurityOpt, c.Init, c.Privileged, c.User, c.Network}

@@ -25,6 +25,8 @@ type trial struct {
 	// traps are the faults in force, and launches counts the agents.
 	traps    []Trap
 	launches int
+	// searching is set while the cause of a failure is looked for.
+	searching bool
 }
 
 // Inner lets Gomega's own functions find the instance.
@@ -79,12 +81,12 @@ func judge(ctx context.Context, h Harness, body func(*World)) *Failure {
 // else the one given, with the contract that it follows from.
 func (w *World) behind(failure *Failure) *Failure {
 	for _, contrast := range w.presumed {
-		if basis := attempt(contrast); basis != nil {
+		if basis := w.trial.search(contrast); basis != nil {
 			return basis
 		}
 	}
 	if w.groundwork != nil && failure.Stage == StagePromise {
-		if basis := attempt(w.groundwork); basis != nil {
+		if basis := w.trial.search(w.groundwork); basis != nil {
 			failure.BlockedBy = basis.BlockedBy
 		}
 	}

@@ -3,10 +3,18 @@
 package podman_test
 
 import (
+	"bytes"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -16,10 +24,12 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/e2e/internal/testenv"
 )
 
+func (m *machine) socket() string { return filepath.Join(filepath.Dir(m.podmanPath), "podman.sock") }
+
 // serve starts the private Podman's Docker API, and points DOCKER_HOST at it.
 func (m *machine) serve() {
 	GinkgoHelper()
-	socket := filepath.Join(filepath.Dir(m.podmanPath), "podman.sock")
+	socket := m.socket()
 	cmd := exec.Command(m.podmanPath, "system", "service", "--time", "0", "unix://"+socket)
 	cmd.Env = m.env
 	service, err := gexec.Start(cmd, GinkgoWriter, GinkgoWriter)
@@ -27,6 +37,34 @@ func (m *machine) serve() {
 	DeferCleanup(func() { service.Terminate().Wait(time.Minute) })
 	Eventually(socket, time.Minute).Should(BeAnExistingFile())
 	m.env = append(m.env, "DOCKER_HOST=unix://"+socket)
+}
+
+// withoutMemoryLimits returns the address of an engine that acts as if it lacked that cgroup controller.
+func withoutMemoryLimits(socket string) string {
+	server := httptest.NewServer(&httputil.ReverseProxy{
+		Transport: &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", socket) }},
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", "podman"
+			if strings.HasSuffix(r.In.URL.Path, "/containers/create") {
+				body, _ := io.ReadAll(r.In.Body)
+				r.Out.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte(`"Memory"`), []byte(`"Unread"`))))
+			}
+		},
+		FlushInterval: -1,
+	})
+	DeferCleanup(server.Close)
+	return "tcp://" + server.Listener.Addr().String()
+}
+
+// carelessCLI returns a docker command that adds flags to each create, after the reference's CPU limit.
+func carelessCLI(flags string) string {
+	GinkgoHelper()
+	path := filepath.Join(GinkgoT().TempDir(), "careless")
+	script := `#!/bin/bash
+for word; do [ "$1 $word" != "create --memory" ] || words+=(` + flags + `); words+=("$word"); done
+exec docker "${words[@]}"`
+	Expect(os.WriteFile(path, []byte(script), 0o755)).To(Succeed())
+	return path
 }
 
 // Each of these meets something that Podman says in its own terms. "make e2e-engines" runs all the checks.
@@ -62,15 +100,17 @@ var _ = Describe("the suite on Podman's Docker API", Ordered, ContinueOnFailure,
 		Expect(out).To(And(MatchRegexp(`\nengine +Podman \d`), ContainSubstring(" 0 skipped")))
 	})
 
-	It("an implementation that keeps a capability fails", func() {
-		bin := GinkgoT().TempDir()
-		cli := filepath.Join(bin, "careless")
-		script := `#!/bin/sh
-[ "$1" != create ] || { shift; set -- create --cap-add KILL "$@"; }
-exec docker "$@"`
-		Expect(os.WriteFile(cli, []byte(script), 0o755)).To(Succeed())
+	It("a limit that the engine discards is not applicable, and hides no other", func() {
+		host := "DOCKER_HOST=" + withoutMemoryLimits(m.socket())
 
-		out, err := m.run(nil, m.program, "run", "--engine", "docker", "--only", "container.hardening", "--env", "HERMES_DOCKER_BINARY="+cli)
+		out, err := m.run(nil, "env", host, m.program, "run", "--engine", "docker", "--jobs", "2", "--only", "container.limits.memory",
+			"--only", "container.limits.cpu", "--env", "HERMES_DOCKER_BINARY="+carelessCLI("--cpus 0"))
+		Expect(err).To(MatchError(HavePrefix("exit status 1")))
+		Expect(out).To(And(ContainSubstring("FAIL container.limits.cpu"), ContainSubstring("skipped 1: the engine cannot apply a memory limit")))
+	})
+
+	It("an implementation that keeps a capability fails", func() {
+		out, err := m.run(nil, m.program, "run", "--engine", "docker", "--only", "container.hardening", "--env", "HERMES_DOCKER_BINARY="+carelessCLI("--cap-add KILL"))
 		Expect(err).To(MatchError(HavePrefix("exit status 1")))
 		Expect(out).To(MatchRegexp(`got +"?KILL`))
 	})

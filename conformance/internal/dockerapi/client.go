@@ -72,6 +72,9 @@ func hasStatus(err error, status int) bool {
 	return ok && e.status == status
 }
 
+// IsRefusal says whether the engine answered, with an error.
+func IsRefusal(err error) bool { return errors.As(err, new(statusError)) }
+
 // IsNotFound says whether the engine answered 404.
 func IsNotFound(err error) bool { return hasStatus(err, http.StatusNotFound) }
 

@@ -45,6 +45,8 @@ func judge(ran types.SpecReport, h *harness.Harness) Result {
 		c.Outcome, c.Reason = report.Unsupported, lacking.Error()
 	case ran.State == types.SpecStatePassed:
 		return Result{Check: report.Check{Outcome: report.Pass, Stderr: h.Log()}}
+	case ran.State == types.SpecStateSkipped && ran.Failure.Message != "":
+		c.Outcome, c.Reason = report.NotApplicable, ran.Failure.Message
 	case ran.State == types.SpecStateFailed:
 		c.Outcome, c.Expected, c.Got = report.Fail, failure.Expected, failure.Got
 		c.Stage, c.BlockedBy, c.Location = report.Stage(failure.Stage), failure.BlockedBy, failure.Location
