@@ -137,7 +137,11 @@ func (o options) command(step string, e engine, running *private.Engine) []strin
 		return append(words, o.runArgs...)
 	case "fidelity":
 		// The corpus serves a registry on loopback, and go may need the network to build it.
-		return []string{"go", "test", "-tags=e2e", "-count=1", "-timeout=30m", "-exec", strings.Join(running.InNetwork(), " "), "./e2e/fidelity"}
+		// The specs that are not about the real engine are left to "make e2e".
+		return []string{
+			"go", "test", "-v", "-tags=e2e", "-count=1", "-timeout=30m", "-exec", strings.Join(running.InNetwork(), " "),
+			"./e2e/fidelity", "-ginkgo.label-filter=!cli",
+		}
 	}
 	return []string{"sh"}
 }

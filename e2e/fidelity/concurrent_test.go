@@ -38,6 +38,9 @@ var _ = Describe("every way", func() {
 			inParallel(8, func(i int) { statuses[i] = w.do(ctx, "run -d --name @a SLEEPER").Status })
 			Expect(statuses).To(ConsistOf(0, 125, 125, 125, 125, 125, 125, 125), w.name)
 
+			if onPodman { // It tells each of those who remove at once that it was first.
+				return
+			}
 			removals := make([]result, 4)
 			inParallel(4, func(i int) { removals[i] = w.do(ctx, "rm -f @a") })
 			winner := Equal(result{Stdout: w.token + "-a\n"})
@@ -93,7 +96,10 @@ var _ = Describe("every CLI, on the real engine", func() {
 			r := w.feed(ctx, "exec -i @a sh -c 'cat; echo done >&2; exit 4'", strings.NewReader(input))
 			Expect(r).To(And(HaveField("Status", 4), HaveField("Stderr", "done\n")), w.name)
 			Expect(r.Stdout).To(WithTransform(func(out string) bool { return out == input }, BeTrue()), w.name)
-			Expect(w.feed(ctx, "exec -i @a head -c 2", strings.NewReader(input))).To(Equal(result{Stdout: "\x00\x01"}), w.name)
+			if r = w.feed(ctx, "exec -i @a head -c 2", strings.NewReader(input)); onPodman {
+				r.Stderr = "" // It may complain there of the input that was left.
+			}
+			Expect(r).To(Equal(result{Stdout: "\x00\x01"}), w.name)
 		})
 	}, SpecTimeout(specTimeout))
 

@@ -58,7 +58,7 @@ events_logger = "none"
 	return podman
 }
 
-var _ = It("Podman and its dialect of the fake CLI agree, on either engine", func(ctx SpecContext) {
+var _ = It("Podman and its dialect of the fake CLI agree, on either engine", Label("cli"), func(ctx SpecContext) {
 	ways := []*way{
 		newWay("real Podman", privatePodman(ctx), ""),
 		newWay("fake Podman, real engine", fakePodman, realHost),

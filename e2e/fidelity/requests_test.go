@@ -112,7 +112,7 @@ func sameRequests(ctx context.Context, status int, absent bool, commands ...stri
 	}
 }
 
-var _ = Describe("both CLIs", func() {
+var _ = Describe("both CLIs", Label("cli"), func() {
 	for flags := range strings.Lines(`
 		-d
 		-di

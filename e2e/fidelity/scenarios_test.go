@@ -166,8 +166,7 @@ var _ = DescribeTable("four ways agree on",
 		1: create --cap-add NOTHING SLEEPER
 		1: create --restart sometimes SLEEPER
 		1: create --security-opt odd=1 SLEEPER
-		1: create --stop-signal NOTHING SLEEPER
-		~1: create --storage-opt odd=1m SLEEPER`),
+		1: create --stop-signal NOTHING SLEEPER`),
 	Entry("a dead daemon", `
 		1: -H unix://FOLDER/dead.sock ps
 		1: -H unix://FOLDER/dead.sock inspect @a

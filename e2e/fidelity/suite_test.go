@@ -44,6 +44,9 @@ var (
 	folder string
 	// sameWording is set where the real CLI and daemon are the versions whose messages the fakes copy.
 	sameWording bool
+	// onPodman is set where the real engine is Podman. The fake engine and the scenarios'
+	// statuses are Docker's, so there only the two CLIs are compared.
+	onPodman bool
 )
 
 var _ = BeforeSuite(func(ctx SpecContext) {
@@ -65,6 +68,7 @@ var _ = BeforeSuite(func(ctx SpecContext) {
 
 	versions := realCLI(ctx, realHost, nil, "version", "--format", "{{.Client.Version}} {{.Server.Version}}").Stdout
 	sameWording = strings.HasPrefix(versions, "28.2.") && strings.Contains(versions, " 20.10.")
+	onPodman = strings.HasPrefix(realCLI(ctx, realHost, nil, "version", "--format", "{{(index .Server.Components 0).Name}}").Stdout, "Podman")
 	AddReportEntry("client and daemon", strings.TrimSpace(versions))
 })
 

@@ -60,6 +60,9 @@ func realWays() []*way {
 }
 
 func fourWays() []*way {
+	if onPodman {
+		return realWays()
+	}
 	return append(realWays(), newWay("real CLI, fake engine", realCLI, fakeHost), newWay("fake CLI, fake engine", fakeCLI, fakeHost))
 }
 
@@ -95,6 +98,7 @@ func (w *way) feed(ctx context.Context, line string, stdin io.Reader) result {
 	if slices.Contains([]string{"stop", "restart", "kill", "pause", "ps", "ls"}, args[verb]) {
 		w.settle(ctx)
 	}
+	w.awaitCleanup(ctx)
 	return w.program(ctx, w.host, stdin, args...)
 }
 
@@ -138,6 +142,7 @@ func (w *way) containers(ctx context.Context) []container.InspectResponse {
 
 // state describes the way's containers, newest first.
 func (w *way) state(ctx context.Context) []string {
+	w.awaitCleanup(ctx)
 	var lines []string
 	for _, c := range w.containers(ctx) {
 		var mounts []string
@@ -177,6 +182,9 @@ func (w *way) normalize(text string) string {
 		}
 	}
 	text = strings.Join(lines, "\n")
+	if onPodman {
+		text = podmanVariables.ReplaceAllString(text, "")
+	}
 	for _, v := range volatile {
 		text = v.pattern.ReplaceAllString(text, v.with)
 	}
@@ -239,7 +247,7 @@ func agree(ctx context.Context, ways []*way, steps []step) {
 	for n, s := range steps {
 		truth := results[0][n]
 		GinkgoWriter.Printf("%d: %s\n", truth.Status, s.command)
-		if s.status != "" && s.status != fmt.Sprint(truth.Status) {
+		if s.status != "" && !onPodman && s.status != fmt.Sprint(truth.Status) {
 			differences = append(differences, fmt.Sprintf("%s\n  should exit %s, but got %.400q", s.command, s.status, fmt.Sprint(truth)))
 		}
 		for i, w := range ways {
