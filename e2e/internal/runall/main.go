@@ -27,9 +27,14 @@ func main() {
 		fmt.Fprintln(os.Stderr, "usage: runall HERMES-CONFORMANCE [ARGUMENT...]")
 		os.Exit(2)
 	}
+	args, onReference := os.Args[2:], len(os.Args) == 2
+	if onReference {
+		// These get the fake engine in either mode, so "make test" has run them.
+		args = []string{"--skip", "dashboard", "--skip", "config.parity"}
+	}
 	var t tally
-	err := errors.Join(t.runTests(), t.runSpecs(os.Args[1], os.Args[2:]))
-	if len(os.Args) == 2 {
+	err := errors.Join(t.runTests(), t.runSpecs(os.Args[1], args))
+	if onReference {
 		err = errors.Join(err, runOldestEdition(os.Args[1]))
 	}
 	if err != nil {
