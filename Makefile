@@ -14,7 +14,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 COMMANDS := ./conformance/cmd/hermes-conformance ./impl/cmd/hermes-sandbox
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-PYTHON_SOURCES := conformance/internal/hermes/adapter conformance/internal/hermes/forkserver.py $(wildcard docs/examples/*.py)
+# The adapter is checked as modules, and as the one script that they are joined into.
+ADAPTER_SOURCES := conformance/internal/hermes/adapter conformance/internal/hermes/forkserver.py bin/hermes_adapter.py
 DIST := dist
 SOAK ?= 10m
 FUZZ ?= 30s
@@ -43,8 +44,9 @@ lint:
 	golangci-lint run --build-tags e2e ./...
 	actionlint
 	mkdir -p bin && go run ./conformance/cmd/hermes-conformance print-adapter >bin/hermes_adapter.py
-	flake8 --max-line-length 120 $(PYTHON_SOURCES) bin/hermes_adapter.py
-	mypy --strict $(PYTHON_SOURCES) bin/hermes_adapter.py
+	flake8 --max-line-length 120 $(ADAPTER_SOURCES) docs/examples
+	mypy --strict $(ADAPTER_SOURCES)
+	mypy --strict docs/examples
 
 dist:
 	rm -rf $(DIST)

@@ -119,7 +119,12 @@ func runOldestEdition(suite string) error {
 }
 
 func (t *tally) countReport(path string) error {
-	var report struct{ Checks []struct{ Outcome string } }
+	var report struct {
+		Checks []struct {
+			Outcome  string
+			Optional bool
+		}
+	}
 	text, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(text, &report)
@@ -129,7 +134,10 @@ func (t *tally) countReport(path string) error {
 		case "pass":
 			t.passed++
 		case "needs-docker", "not-applicable":
-			t.skipped++
+			// A feature that the implementation does not declare is not owed.
+			if !c.Optional {
+				t.skipped++
+			}
 		default:
 			t.failed++
 		}
