@@ -80,7 +80,9 @@ var _ = Describe("The stand-in command", func() {
 			Skip("only Linux shows the arguments that early")
 		}
 		listen("")
-		late := MatchRegexp(`(?m)^init (os|net/http|github\.com/\S+) `)
+		// This one imports nothing, so Go puts it before any package that needs syscall.
+		leaf := strings.NewReplacer("init github.com/klauspost/compress/internal/cpuinfo ", "")
+		late := WithTransform(leaf.Replace, MatchRegexp(`(?m)^init (os|net/http|github\.com/\S+) `))
 		env = append([]string{"GODEBUG=inittrace=1"}, env...)
 		Expect(run("docker", "--version")).To(And(HaveField("Stdout", HavePrefix("Docker version")), HaveField("Stderr", Not(late))))
 
