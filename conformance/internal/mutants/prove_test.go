@@ -126,7 +126,9 @@ var _ = Describe("The proof", func() {
 	})
 
 	Context("of variants", func() {
-		prover := func(p programs) mutants.Prover { return prover(p, "race secret.arguments secret.at-rest", "caught-by: [race]") }
+		prover := func(p programs) mutants.Prover {
+			return prover(p, "race secret.arguments secret.at-rest", "caught-by: [race]")
+		}
 		sound := func(docker bool, areas ...string) []mutants.Variant {
 			return []mutants.Variant{{Program: mutants.Program{Name: "sound"}, Areas: areas, Docker: docker}}
 		}
