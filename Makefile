@@ -1,6 +1,6 @@
 # make build     both commands, in bin/
 # make test      everything that needs Go alone
-# make e2e       the tests and every spec on real Docker; ADAPTER='…' or HERMES=DIR judges that instead
+# make e2e       the tests and the specs on real Docker; ADAPTER='…' or HERMES=DIR judges that instead
 # make e2e-engines  the suite and the fidelity corpus on newer Docker and Podman, as root; see docs/engines.md
 # make lint      golangci-lint, actionlint, flake8 and mypy
 # make dist      release archives and checksums, in dist/

@@ -1,4 +1,4 @@
-// Command runall is "make e2e". It runs the Docker-gated tests and then every spec
+// Command runall is "make e2e". It runs the Docker-gated tests and then the specs
 // on the real daemon, and ends with how many ran and how many were skipped.
 //
 // Usage: runall HERMES-CONFORMANCE [ARGUMENTS OF ITS RUN COMMAND...]
@@ -14,10 +14,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hermes-conformance/hermes-conformance/spec"
+	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
 type tally struct{ passed, failed, skipped int }
@@ -29,8 +31,7 @@ func main() {
 	}
 	args, onReference := os.Args[2:], len(os.Args) == 2
 	if onReference {
-		// These get the fake engine in either mode, so "make test" has run them.
-		args = []string{"--skip", "dashboard", "--skip", "config.parity"}
+		args = skipRepeats()
 	}
 	var t tally
 	err := errors.Join(t.runTests(), t.runSpecs(os.Args[1], args))
@@ -45,6 +46,25 @@ func main() {
 	if err != nil {
 		os.Exit(1)
 	}
+}
+
+// skipRepeats leaves out what "make test" has run and a real engine adds nothing to: the checks
+// that get the fake in either mode, and all routes but one by which a setting reaches the same request.
+func skipRepeats() (flags []string) {
+	needed := map[string]bool{}
+	for _, c := range spec.Catalogue() {
+		oneRoute := c.Contract == "config.env" && c.Needs.EntryPoint == protocol.EntryCLI
+		if !c.Needs.Fake && (c.Area != "config" || c.Needs.Shell || oneRoute) {
+			needed[c.Area], needed[c.Contract], needed[c.ID] = true, true, true
+		}
+	}
+	for _, c := range spec.Catalogue() {
+		names := []string{c.Area, c.Contract, c.ID}
+		if i := slices.IndexFunc(names, func(name string) bool { return !needed[name] }); i >= 0 && !slices.Contains(flags, names[i]) {
+			flags = append(flags, "--skip", names[i])
+		}
+	}
+	return flags
 }
 
 // runTests takes the packages one at a time, since they share the daemon and the cores.
