@@ -36,8 +36,13 @@ func parityContracts(s *Suite) {
 				// Only requests are compared, and the fake shows those as well as any engine.
 				ofKey := parity.Needing(Needs{Fake: !listed.NeedsShell, Quota: k.needs.Quota}).sharing("the variable of " + name)
 				for _, entry := range listed.EntryPoints {
+					byEntry := ofKey
+					if entry == protocol.EntryTUI {
+						// Before that it reads no terminal section at all, which config.bridge dates in the same way.
+						byEntry = ofKey.From("0.17.0")
+					}
 					for _, tool := range listed.Tools {
-						ofKey.Needing(Needs{EntryPoint: entry, Tool: tool}).
+						byEntry.Needing(Needs{EntryPoint: entry, Tool: tool}).
 							Case(name+"."+entry+"."+tool, func(w *World) { expectParity(w, k, setting.Variable, entry, tool) })
 					}
 				}
@@ -113,7 +118,7 @@ func (w *World) requestOf(tool string, options ...Option) request {
 	session := w.configured(options...).with(tool).open()
 	creates := slices.DeleteFunc(w.callsSince(session.a.since, Create), func(c Call) bool { return c.Probe || !succeeded(c) })
 	if len(creates) == 0 {
-		violated("a request for a container", "none")
+		violated("a request for a container", "none, so commands would run elsewhere")
 	}
 	// On Hermes an orderly exit costs as much as the start and the open together.
 	session.a.process.Signal(os.Kill)

@@ -125,6 +125,7 @@ func (c *comparison) openBase(ctx context.Context, hash string) error {
 		return err
 	}
 	o.Baseline, o.Shard, o.Log, o.MayLack = "", nil, nil, true
+	o.MostlyFailing = !c.All
 	judgedAsHead := o
 	judgedAsHead.Edition = c.Head.Edition
 	if c.base, err = c.prepare(ctx, judgedAsHead); err != nil {

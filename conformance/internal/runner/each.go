@@ -94,7 +94,7 @@ func (r *Run) Each(ctx context.Context, checks []spec.Check, take func(report.Ch
 		}
 		return nil
 	}
-	if err := r.inParallel(ctx, r.parties(checks, !r.options.NoSharing), run); err != nil {
+	if err := r.inParallel(ctx, r.parties(checks, !r.options.NoSharing && !r.options.MostlyFailing), run); err != nil {
 		return err
 	}
 	return r.inParallel(ctx, r.parties(unconfirmed, false), run)

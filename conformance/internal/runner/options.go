@@ -57,6 +57,8 @@ type Options struct {
 	FailFast bool
 	// NoSharing starts every agent anew: none serves several checks, and none is forked.
 	NoSharing bool
+	// MostlyFailing skips the attempt to share, since each failure is confirmed alone.
+	MostlyFailing bool
 	// MayLack lets a glob match nothing, since another revision had what it names.
 	MayLack bool
 	// Env holds NAME or NAME=VALUE.
