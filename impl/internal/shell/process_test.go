@@ -138,6 +138,36 @@ var _ = Describe("processes", func() {
 		Expect(l.output("echo once >>log; cat log")).To(Equal("once\n"))
 	})
 
+	DescribeTable("makes sure of another user's process", func(missed int, survives bool) {
+		pool := shell.New(shell.Options{
+			Dir: l.home, Home: l.home, Silent: func(context.Context) {},
+			Start: func(ctx context.Context, user string, argv []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+				switch script := argv[len(argv)-1]; {
+				case !strings.Contains(script, "kill -STOP"):
+				case user == "":
+					// As the container's root, which can only name the user.
+					argv = shell.Bare("kill() { return 1; }; trap 'echo 1:1' EXIT\n" + script)
+				case user != "1:1":
+					return 0, nil
+				case missed > 0:
+					missed--
+					return 0, nil
+				}
+				return l.start(ctx, user, argv, stdin, stdout, stderr)
+			},
+		})
+		defer pool.Close()
+
+		_, err := pool.Run(context.Background(), shell.Command{Script: "exec sleep 20", Timeout: time.Second})
+
+		Expect(err).To(MatchError(shell.ErrTimeout))
+		Expect(errors.Is(err, shell.ErrNotKilled)).To(Equal(survives))
+		Expect(missed).To(BeZero())
+	},
+		Entry("by another try, where an exec did nothing", 1, false),
+		Entry("and says so if it cannot", 3, true),
+	)
+
 	It("reports a silent shell, and carries on when it wakes", func() {
 		resume := make(chan struct{})
 		pool := shell.New(shell.Options{

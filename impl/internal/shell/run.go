@@ -19,6 +19,7 @@ const (
 	drainLimit = 2 * time.Second
 	// killGrace is how long the killing of a command may outlast the caller's context.
 	killGrace = 10 * time.Second
+	killTries = 3
 )
 
 var (
@@ -147,14 +148,25 @@ func (p *Pool) kill(caller context.Context, c *conn, tag string) error {
 	defer cancel()
 	defer context.AfterFunc(caller, func() { time.AfterFunc(killGrace, cancel) })()
 	script := fmt.Sprintf("driver=%d job=%d tag=%s\n%s", c.driver, c.job, tag, killScript)
-	said, err := p.aside(ctx, "", "known=\n"+script)
-	found, users, _ := strings.Cut(said, "\n")
-	for _, user := range slices.Compact(slices.Sorted(strings.FieldsSeq(users))) {
-		if err == nil {
-			_, err = p.aside(ctx, user, "known="+Quote(found)+"\n"+script)
+	known := "known=\n"
+	for range killTries {
+		said, err := p.aside(ctx, "", known+script)
+		found, users, _ := strings.Cut(said, "\n")
+		known = "known=" + Quote(found) + "\n"
+		for _, user := range slices.Compact(slices.Sorted(strings.FieldsSeq(users))) {
+			if err == nil {
+				_, err = p.aside(ctx, user, known+script)
+			}
+		}
+		if err != nil || users == "" {
+			return err
+		}
+		// On a busy Podman another user's exec can succeed and yet leave its process.
+		if left, err := p.aside(ctx, "", known+`for pid in $known; do read -rd '' <"/proc/$pid/cmdline" && echo "$pid"; done; exit 0`); err != nil || left == "" {
+			return err
 		}
 	}
-	return err
+	return errors.New("another user's process outlived the signal")
 }
 
 // aside runs a script of our own in a bash of its own, and returns its stdout.
