@@ -183,7 +183,8 @@ func (w *way) normalize(text string) string {
 	}
 	text = strings.Join(lines, "\n")
 	if onPodman {
-		text = podmanVariables.ReplaceAllString(text, "")
+		// It lists them in any order, so one may come last.
+		text = podmanVariables.ReplaceAllString(strings.ReplaceAll(text, " container=podman]", "]"), "")
 	}
 	for _, v := range volatile {
 		text = v.pattern.ReplaceAllString(text, v.with)
