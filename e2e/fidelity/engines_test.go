@@ -26,7 +26,9 @@ var _ = BeforeEach(func() {
 })
 
 // podmanVariables are those that Podman adds to a container, in any order.
-var podmanVariables = regexp.MustCompile(`\b(container=podman|TERM=xterm|PATH=\S+) `)
+var podmanVariables = regexp.MustCompile(` ` + podmanVariable + `|\b` + podmanVariable + ` `)
+
+const podmanVariable = `(container=podman|TERM=xterm|PATH=[^\s\]]+)`
 
 // awaitCleanup waits out the state that Podman shows between an exit and its cleanup.
 func (w *way) awaitCleanup(ctx context.Context) {

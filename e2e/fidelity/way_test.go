@@ -183,8 +183,7 @@ func (w *way) normalize(text string) string {
 	}
 	text = strings.Join(lines, "\n")
 	if onPodman {
-		// It lists them in any order, so one may come last.
-		text = podmanVariables.ReplaceAllString(strings.ReplaceAll(text, " container=podman]", "]"), "")
+		text = podmanVariables.ReplaceAllString(text, "")
 	}
 	for _, v := range volatile {
 		text = v.pattern.ReplaceAllString(text, v.with)
