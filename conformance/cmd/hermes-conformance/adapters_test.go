@@ -147,7 +147,10 @@ func quirks(argument string) map[string]quirk {
 		"lists":         listing(argument),
 		"invents":       inventing(argument),
 		"lists-nothing": on(protocol.OpSettings, func(r protocol.Request, _ []byte) []byte { return say(r, `"error":"no list"`) }),
-		"records":       func(_ protocol.Request, line []byte) []byte { return line },
+		"has-motto": on(protocol.OpSettings, func(r protocol.Request, _ []byte) []byte {
+			return say(r, `"result":{"settings":[`+mottoSetting+`]}`)
+		}),
+		"records": func(_ protocol.Request, line []byte) []byte { return line },
 	}
 }
 

@@ -54,9 +54,12 @@ report does not have the check.`,
 // matrixOf takes a check or an edition that this release does not know for one that is owed.
 func matrixOf(parts []report.Part) *report.Matrix {
 	catalogue := spec.Catalogue()
-	ids := runner.IDs(catalogue)
-	return report.NewMatrix(parts, ids, func(id, edition string) bool {
-		i := slices.Index(ids, id)
-		return i < 0 || !slices.Contains(spec.Editions(), edition) || catalogue[i].In(edition)
+	return report.NewMatrix(parts, runner.IDs(catalogue), func(r *report.Report, lacked report.Check) bool {
+		i := slices.IndexFunc(catalogue, func(c spec.Check) bool { return c.ID == lacked.ID || c.OpenWorld() && c.ID == lacked.Contract })
+		if i < 0 {
+			return true
+		}
+		inEdition := !slices.Contains(spec.Editions(), r.JudgedEdition()) || catalogue[i].In(r.JudgedEdition())
+		return inEdition && !runner.HasEveryCase(r, catalogue[i])
 	})
 }

@@ -14,13 +14,14 @@ import (
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
 
+const mottoSetting = `{"key":"terminal.motto","variable":"MOTTO","default":"none"}`
+
 // inventing has two settings that the suite does not know. The switch changes
 // the task's label, but only for the tools that are named.
 func inventing(tools string) quirk {
 	return func(r protocol.Request, line []byte) []byte {
 		if r.Op == protocol.OpSettings {
-			return say(r, `"result":{"settings":[{"key":"terminal.invented","variable":"INVENTED","default":false},`+
-				`{"key":"terminal.motto","variable":"MOTTO","default":"none"}]}`)
+			return say(r, `"result":{"settings":[{"key":"terminal.invented","variable":"INVENTED","default":false},`+mottoSetting+`]}`)
 		}
 		file, _ := os.ReadFile(filepath.Join(os.Getenv("HERMES_HOME"), "config.yaml"))
 		on := os.Getenv("INVENTED") == "true" || bytes.Contains(file, []byte("invented: true"))
@@ -72,16 +73,32 @@ var _ = Describe("an open-world check", func() {
 		Expect(r.Checks).To(ContainElement(And(HaveField("ID", "config.parity"), HaveField("Optional", true))))
 	})
 
-	DescribeTable("that fails on the head of a diff", func(base string, status int, kind report.Kind) {
+	It("is not owed in a matrix for a setting that a column lacks, unless a filter may have left it out", func() {
+		_, inventor := judge(report.StatusFail, with(only(byFile), "invents", "terminal")...)
+		beside := func(arguments []string) string {
+			_, other := judge(report.StatusPass, arguments...)
+			matrix := filepath.Join(GinkgoT().TempDir(), "matrix.md")
+			finish(report.StatusPass, "compare", inventor, other, "--markdown", matrix)
+			return string(contents(matrix))
+		}
+
+		whole := only("config.parity", "label.marker")
+		Expect(beside(with(whole, "has-motto"))).To(ContainSubstring(byFile + "` | **fail** | - |"))
+		Expect(beside(with(only(motto, "label.marker"), "has-motto"))).To(ContainSubstring(byFile + "` | **fail** | not run |"))
+		Expect(beside(with(append(whole, "--skip", "config.parity.invented"), "invents"))).To(ContainSubstring(byFile + "` | **fail** | not run |"))
+	})
+
+	DescribeTable("that fails on the head of a diff", func(base string, status int, kind report.Kind, words string) {
 		r := newRepository()
 		r.commit(base)
 		r.commit("kind='invents terminal'")
 
-		d, _ := r.diff(status, "--base HEAD~1", only(byFile)...)
+		d, output := r.diff(status, "--base HEAD~1", only(byFile)...)
 
 		Expect(d.Changes).To(ConsistOf(And(HaveField("Head.ID", byFile), HaveField("Kind", kind))))
+		Expect(output).To(ContainSubstring(words))
 	},
-		Entry("has regressed if the base lacks the setting", sound, report.StatusFail, report.Regressed),
-		Entry("is undecided if the base cannot list", "kind=lists-nothing", report.StatusError, report.Undecided),
+		Entry("has regressed if the base lacks the setting", sound, report.StatusFail, report.Regressed, byFile+": the base has no such key or route"),
+		Entry("is undecided if the base cannot list", "kind=lists-nothing", report.StatusError, report.Undecided, "the base cannot be judged"),
 	)
 })

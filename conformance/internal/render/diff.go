@@ -51,7 +51,7 @@ func (g group) Name() string {
 // chapters returns those that have any change, in the order in which they matter.
 func chapters(d *report.Diff) []chapter {
 	all := []chapter{
-		{Kind: report.Regressed, Title: "Regressed", Tone: "bad", About: "These pass on the base and not on the head, twice."},
+		{Kind: report.Regressed, Title: "Regressed", Tone: "bad", About: "These pass on the base, or are new, and do not pass on the head, twice."},
 		{Kind: report.Undecided, Title: "No verdict", Tone: "bad", About: "These may have regressed, for all that could be judged."},
 		{Kind: report.Flaky, Title: "Flaky", Tone: "known", About: "These differed once, and not again."},
 		{Kind: report.Ended, Title: "Changed on purpose", Tone: "known", About: "The base's edition makes these promises, and the head's does not."},
@@ -88,6 +88,7 @@ func remark(c report.Change) string {
 		add(c.Base.Outcome == report.Fail, "the base did not keep it")
 		add(c.Head.Outcome == report.Pass, "the head still keeps it")
 	}
+	add(c.Kind == report.Regressed && c.Base.ID == "", "the base has no such key or route")
 	add(c.Kind == report.Failing && c.Head.Unreached(), "not judged")
 	add(c.Kind == report.Failing && c.Head.Outcome == report.KnownFailure, "in the baseline")
 	add(c.Kind == report.Failing && c.Base.Outcome.Skipped(), "not run on the base")

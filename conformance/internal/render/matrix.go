@@ -23,8 +23,8 @@ const (
 )
 
 const (
-	outsideEdition = "-"
-	matrixLegend   = `Passes out of the checks that ran, before any baseline. A "-" is no part of that column's edition.`
+	notOwed      = "-"
+	matrixLegend = `Passes out of the checks that ran, before any baseline. A "-" is no part of that column's edition, or is about a key or route that it lacks.`
 )
 
 // WriteMatrix writes reports side by side, as HTML and as Markdown.
@@ -64,7 +64,7 @@ func groupCell(c report.Cell) cell {
 	passed, ran := c.Counts().Passed(), c.Ran()
 	switch {
 	case len(c) == 0:
-		return cell{Text: outsideEdition}
+		return cell{Text: notOwed}
 	case ran == 0:
 		return cell{Text: "not run", Tone: "skipped"}
 	}

@@ -26,8 +26,8 @@ func matrixIn(parts ...report.Part) (markdown, page string) {
 	GinkgoHelper()
 	dir := GinkgoT().TempDir()
 	files := render.Files{HTML: dir + "/html", Markdown: dir + "/markdown"}
-	inEdition := func(id, edition string) bool { return id != "a.new" || edition != "1" }
-	Expect(files.WriteMatrix(report.NewMatrix(parts, []string{"a.new", "a.two.x", "a.two.y"}, inEdition))).To(Succeed())
+	owes := func(r *report.Report, c report.Check) bool { return c.ID != "a.new" || r.Edition != "1" }
+	Expect(files.WriteMatrix(report.NewMatrix(parts, []string{"a.new", "a.two.x", "a.two.y"}, owes))).To(Succeed())
 	read := func(path string) string {
 		data, err := os.ReadFile(path)
 		Expect(err).NotTo(HaveOccurred())

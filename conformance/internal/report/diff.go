@@ -11,7 +11,7 @@ type Kind string
 
 // The kinds.
 const (
-	// Regressed passes on the base and not on the head, twice. Fixed is the reverse.
+	// Regressed passes on the base, or is about something new, and does not pass on the head, twice. Fixed is the reverse.
 	Regressed Kind = "regressed"
 	Fixed     Kind = "fixed"
 	// Flaky differed once, and not again.

@@ -15,7 +15,7 @@ type Row struct {
 	Rows []*Row
 }
 
-// Cell is the checks of a row that belong to one report's edition, as they were
+// Cell is the checks of a row that one report has or owes, as they were
 // before any baseline. One that the report lacks has no outcome.
 type Cell []Check
 
@@ -59,8 +59,8 @@ type Matrix struct {
 }
 
 // NewMatrix has the checks of all the reports, in the order of the ids in catalogue.
-// A report that lacks a check does not owe it if inEdition says that its edition lacks it too.
-func NewMatrix(reports []Part, catalogue []string, inEdition func(id, edition string) bool) *Matrix {
+// owes is asked about a check that a report lacks.
+func NewMatrix(reports []Part, catalogue []string, owes func(*Report, Check) bool) *Matrix {
 	var all []Check
 	results := map[string][]Check{}
 	for i, r := range reports {
@@ -78,7 +78,7 @@ func NewMatrix(reports []Part, catalogue []string, inEdition func(id, edition st
 		contract := area.child(c.Contract, c.Statement)
 		check := contract.child(c.ID, c.Statement)
 		for i, result := range results[c.ID] {
-			if result.Outcome != "" || inEdition(c.ID, reports[i].JudgedEdition()) {
+			if result.Outcome != "" || owes(reports[i].Report, c) {
 				for _, row := range []*Row{&m.Row, area, contract, check} {
 					row.Cells[i] = append(row.Cells[i], result)
 				}

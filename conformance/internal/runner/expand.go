@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hermes-conformance/hermes-conformance/conformance/internal/report"
 	"github.com/hermes-conformance/hermes-conformance/spec"
 	"github.com/hermes-conformance/hermes-conformance/spec/protocol"
 )
@@ -49,6 +50,15 @@ func (r *Run) expand(ctx context.Context, list func(context.Context, string, *sp
 		expanded = append(expanded, cases...)
 	}
 	r.options.Catalogue = expanded
+}
+
+// HasEveryCase says whether a run expanded an open-world check, and left none of its cases out.
+func HasEveryCase(r *report.Report, c spec.Check) bool {
+	chosen := r.Selection
+	return c.OpenWorld() && chosen.Shard == nil && !r.StoppedEarly &&
+		(len(chosen.Only) == 0 || len(matching([]spec.Check{c}, chosen.Only...)) > 0) &&
+		!slices.ContainsFunc(chosen.Skip, func(glob string) bool { return mayMatch(glob, c) }) &&
+		slices.ContainsFunc(r.Checks, func(ran report.Check) bool { return ran.Contract == c.Contract && ran.ID != c.ID })
 }
 
 // CasesOf returns the planned checks that c stands for: itself, unless it was expanded.
