@@ -43,7 +43,8 @@ type Mutant struct {
 	// HoldsUp has globs for checks that the bug leaves nothing to judge. They
 	// must fail at their setup or control, and not pass.
 	HoldsUp []string `yaml:"holds-up"`
-	// Spares has globs for neighbours, which must pass unless named above.
+	// Spares has globs for neighbours, which must pass unless named above. A
+	// whole id is spared even if a glob of CaughtBy matches it.
 	Spares []string
 	// Docker is set when only a real daemon shows the bug, although the checks
 	// run on the fake too.
@@ -130,6 +131,11 @@ func readLists[T any](files fs.FS, glob string) ([]T, error) {
 	return all, nil
 }
 
+// mustCatch says whether the check has to find its promise broken.
+func (m Mutant) mustCatch(c spec.Check) bool {
+	return anyMatches(m.CaughtBy, c) && !slices.Contains(m.Spares, c.ID)
+}
+
 // globs name every check that is run on the mutant.
 func (m Mutant) globs() []string { return slices.Concat(m.CaughtBy, m.HoldsUp, m.Spares) }
 
@@ -178,7 +184,7 @@ func (c Catalogue) validate() error {
 	}
 	for _, m := range c.Mutants {
 		common(m.Program, m.globs())
-		require(m.Bug != "" && len(m.CaughtBy) > 0, m.Program, "needs a bug and a caught-by")
+		require(m.Bug != "" && slices.ContainsFunc(c.checks, m.mustCatch), m.Program, "needs a bug and a caught-by")
 	}
 	for _, v := range c.Variants {
 		common(v.Program, v.Areas)
@@ -199,18 +205,16 @@ func named(checks []spec.Check, globs ...string) []spec.Check {
 
 // Unnamed returns the ids of the checks that no mutant names.
 func (c Catalogue) Unnamed() []string {
-	var globs []string
-	for _, m := range c.Mutants {
-		globs = append(globs, m.CaughtBy...)
-	}
-	return runner.IDs(slices.DeleteFunc(slices.Clone(c.checks), func(check spec.Check) bool { return anyMatches(globs, check) }))
+	return runner.IDs(slices.DeleteFunc(slices.Clone(c.checks), func(check spec.Check) bool {
+		return slices.ContainsFunc(c.Mutants, func(m Mutant) bool { return m.mustCatch(check) })
+	}))
 }
 
 // SelectMutants returns the mutants for which a glob matches the name, or the
 // id, contract or area of a check that must catch it. No globs means all.
 func (c Catalogue) SelectMutants(globs []string) ([]Mutant, error) {
 	return choose(c.Mutants, globs, func(glob string, m Mutant) bool {
-		return matches(glob, m.Name) || len(named(named(c.checks, glob), m.CaughtBy...)) > 0
+		return matches(glob, m.Name) || slices.ContainsFunc(named(c.checks, glob), m.mustCatch)
 	})
 }
 

@@ -98,6 +98,8 @@ var _ = Describe("The proof", func() {
 		},
 			Entry("on a check that no mutant names", outcomes{"fake label.marker": report.Fail},
 				"caught-by: [label]", "\n\nFAIL: no mutant fails reaper.floor\n"),
+			Entry("on a check that is only ever spared by its id", outcomes{"fake label.marker": report.Fail},
+				"caught-by: ['*'], spares: [reaper.floor]", "\n\nFAIL: no mutant fails reaper.floor\n"),
 			Entry("on a neighbour that fails too", outcomes{"fake label.marker": report.Fail, "fake reaper.floor": report.Fail},
 				"caught-by: [label], spares: ['*']", "FAIL: bug: spread\n"),
 			Entry("on a check that passes with nothing to judge", outcomes{"fake label.marker": report.Fail},

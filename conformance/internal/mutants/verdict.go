@@ -38,7 +38,7 @@ func judgeMutant(m Mutant, checks []spec.Check, results []report.Check, err erro
 		if i := slices.IndexFunc(results, func(r report.Check) bool { return r.ID == c.ID }); i >= 0 {
 			result = results[i]
 		}
-		switch catcher := anyMatches(m.CaughtBy, c); {
+		switch catcher := m.mustCatch(c); {
 		case catcher && result.Reached() == report.StagePromise:
 			v.evidence, v.caughtBy = append(v.evidence, describe(result)), append(v.caughtBy, c.ID)
 		case catcher:

@@ -80,6 +80,7 @@
 - name: commands-take-turns
   bug: An agent runs one command at a time, and the wait counts against the timeout.
   caught-by: [exec.parallel]
+  spares: [exec.parallel.while-saving]
   edits:
     - {in: adapter.exec, new: 'deadline := time.Now().Add(time.Duration(cmp.Or(p.TimeoutSeconds, 60)) * time.Second)'}
     - in: adapter.exec
