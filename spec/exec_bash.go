@@ -99,11 +99,9 @@ func bashContracts(s *Suite) {
 
 // expectKilled lets a job overrun, behind a prefix such as a change of user.
 func expectKilled(session *Session, prefix string, j job) {
-	w := session.a.w
-	result := session.overrun(prefix + "bash -c 'echo began-$((6*7)); exec " + j.command() + "'")
-	w.relying("exec.timeout", func() { Expect(string(result.Output)).To(Be("output with began-42", ContainSubstring("began-42"))) })
+	result := session.overrun(prefix+"bash -c 'echo began-$((6*7)); exec "+j.command()+"'", j)
 
-	w.Eventually(session.processes).WithPolling(slowPoll).ShouldNot(includeJob(j))
+	session.a.w.relying("exec.timeout", func() { Expect(string(result.Output)).To(Be("output with began-42", ContainSubstring("began-42"))) })
 }
 
 // expectStateWhenFull fills a folder that the given arguments make small.

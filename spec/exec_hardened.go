@@ -30,11 +30,9 @@ func hardenedExecContracts(s *Suite) {
 			session := w.Agent().Open(task)
 			session.startJob(earlier)
 
-			session.overrun(fmt.Sprintf("%s &\n(trap '' TERM HUP INT; %s; true) &\n%s", child.command(), stubborn.command(), foreground.command()))
+			tree := fmt.Sprintf("%s &\n(trap '' TERM HUP INT; %s; true) &\n%s", child.command(), stubborn.command(), foreground.command())
+			session.overrun(tree, foreground, child, stubborn)
 
-			for _, j := range []job{foreground, child, stubborn} {
-				w.Eventually(session.processes).WithPolling(slowPoll).ShouldNot(includeJob(j))
-			}
 			Expect(session.processes()).To(includeJob(earlier))
 		})
 

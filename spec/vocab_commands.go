@@ -85,17 +85,26 @@ func (s *Session) stillCarries(p protocol.ExecParams) (output string) {
 	return output
 }
 
-// overrun runs a command that cannot finish within its timeout.
-func (s *Session) overrun(command string) protocol.ExecResult {
+// overrun runs a command that cannot finish within its timeout, and expects the given jobs of it to end.
+func (s *Session) overrun(command string, ending ...job) protocol.ExecResult {
 	// Long enough for a busy machine to start the command.
 	const seconds = 4
-	return s.overrunBy(seconds, command)
+	return s.overrunBy(seconds, command, ending...)
 }
 
-func (s *Session) overrunBy(seconds int, command string) protocol.ExecResult {
-	result := s.exec(protocol.ExecParams{Command: command, TimeoutSeconds: seconds, Raw: strings.Contains(command, "&")})
-	s.a.w.relying("exec.timeout", func() { Expect(result.Status).To(equal("the status", timedOut)) })
-	return result
+func (s *Session) overrunBy(seconds int, command string, ending ...job) protocol.ExecResult {
+	w := s.a.w
+	request, result := s.begin(protocol.ExecParams{Command: command, TimeoutSeconds: seconds, Raw: strings.Contains(command, "&")})
+	// An error may be the report of a failed kill, so the jobs are judged before it.
+	refusal := w.refusalOnly(request.wait())
+	if refusal == nil {
+		w.relying("exec.timeout", func() { Expect(result.Status).To(equal("the status", timedOut)) })
+	}
+	for _, j := range ending {
+		w.Eventually(s.processes).WithPolling(slowPoll).ShouldNot(includeJob(j))
+	}
+	w.expectDone(refusal, "the command runs")
+	return *result
 }
 
 // expectRefused sends a command with p's other fields, and expects an error and no effect.
