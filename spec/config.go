@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -126,13 +127,25 @@ func (c Contract) through(entry, tuiFrom string) Contract {
 	return c.Needing(Needs{EntryPoint: entry})
 }
 
-func (w *World) presumesBridge(entry string) {
-	w.presumes("config.bridge", func(w *World) { expectBridged(w, keyNamed(keyMemory), entry, protocol.ToolTerminal) })
+func (w *World) presumesBridge(entry string) { keyNamed(keyMemory).presumedThrough(w, entry) }
+
+// presumedThrough says that the check presumes the key in config.yaml to have its effect through an entry point.
+func (k key) presumedThrough(w *World, entry string) {
+	w.presumes("config.bridge", func(w *World) { expectBridged(w, k, entry, protocol.ToolTerminal) })
 }
 
-// presumed says that the check presumes the key's variable to have its effect.
+// presumed says that the check presumes the key's variable to have its effect, where the engine can show that.
 func (k key) presumed(w *World) {
-	w.presumes("config.env", func(w *World) { k.expectByVariable(w, k.value) })
+	if w.Shell || !k.needs.Shell {
+		w.presumes("config.env", func(w *World) { k.expectByVariable(w, k.value) })
+	}
+}
+
+// presumesEffect says that the check presumes each of the settings' keys to have an effect at all.
+func (w *World) presumesEffect(settings Settings) {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		keyNamed(name).presumed(w)
+	}
 }
 
 // followed says that the promise is built on the key having any effect at all.

@@ -12,10 +12,12 @@ func gatewayConfigContracts(s *Suite) {
 		w.presumesBridge(protocol.EntryGateway)
 		return w.Agent(append(options, Through(protocol.EntryGateway), InFile())...).task(task)
 	}
-	legacy := func(w *World) Option { return Variables{"MESSAGING_CWD": w.Folder("project")} }
-	expectLegacyMounted := func(w *World) {
-		expectWorksIn(inGateway(w, legacy(w), Settings{keyMountCwd: true, keyCwd: "."}).open(), w.Folder("project"))
+	mounting := func(w *World, cwd string, options ...Option) *Session {
+		keyNamed(keyMountCwd).presumedThrough(w, protocol.EntryGateway)
+		return inGateway(w, append(options, Settings{keyMountCwd: true, keyCwd: cwd})...).open()
 	}
+	legacy := func(w *World) Option { return Variables{"MESSAGING_CWD": w.Folder("project")} }
+	expectLegacyMounted := func(w *World) { expectWorksIn(mounting(w, ".", legacy(w)), w.Folder("project")) }
 
 	cwd := s.Contract("config.gateway-cwd", Core, test("test_cwd_placeholder"),
 		"In the gateway a cwd of ., auto or cwd means /root, and never the host's HOME. With mount-cwd on, and only then, MESSAGING_CWD stands in for it as the folder to mount.").
@@ -24,9 +26,7 @@ func gatewayConfigContracts(s *Suite) {
 		cwd.Case(c[0], func(w *World) { expectCwd(inGateway(w, Settings{keyCwd: c[1]}), "/root") })
 	}
 	cwd.Case("home-unmounted", func(w *World) {
-		mounted := func(w *World, cwd string) string {
-			return inGateway(w, Settings{keyMountCwd: true, keyCwd: cwd}).open().Sandbox().Mounts["/workspace"].Source
-		}
+		mounted := func(w *World, cwd string) string { return mounting(w, cwd).Sandbox().Mounts["/workspace"].Source }
 		home := w.Folder("user")
 
 		Expect(mounted(w, ".")).To(Be("a /workspace other than the host's HOME", Not(Equal(home))))
@@ -47,7 +47,7 @@ func gatewayConfigContracts(s *Suite) {
 		w.Control("config.gateway-cwd", func() { w.afresh(expectLegacyMounted) })
 	})
 	messaging.Case("messaging-loses", func(w *World) {
-		expectWorksIn(inGateway(w, legacy(w), Settings{keyMountCwd: true, keyCwd: w.Folder("chosen")}).open(), w.Folder("chosen"))
+		expectWorksIn(mounting(w, w.Folder("chosen"), legacy(w)), w.Folder("chosen"))
 
 		w.Control("config.gateway-cwd", func() { w.afresh(expectLegacyMounted) })
 	})

@@ -68,9 +68,11 @@ func containerContracts(s *Suite) {
 		})
 	}
 	shm.Needing(Needs{CLI: true}).Case("extra-args", func(w *World) {
+		keyNamed(keyExtraArgs).presumed(w)
 		expectShm(w.Agent(Settings{keyShm: "300m", keyExtraArgs: []string{"--shm-size", "200m"}}).task(task), "200m")
 	})
 	shm.Needing(Needs{CLI: true}).Case("extra-args-joined", func(w *World) {
+		keyNamed(keyExtraArgs).presumed(w)
 		expectShm(w.Agent(Settings{keyExtraArgs: []string{"--shm-size=200m"}}).task(task), "200m")
 	})
 

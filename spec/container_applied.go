@@ -19,6 +19,7 @@ func appliedContracts(s *Suite) {
 		"docker_extra_args also override a default where coming last is not enough: a mount, or a capability.").Needing(Needs{CLI: true})
 	for _, dir := range []string{"/workspace", "/tmp"} {
 		replace.Case(dir[1:], func(w *World) {
+			keyNamed(keyExtraArgs).presumed(w)
 			folder := w.Folder("data")
 
 			sandbox := w.Agent(Settings{keyExtraArgs: []string{"-v", folder + ":" + dir}}).stillGets(task)
@@ -27,6 +28,8 @@ func appliedContracts(s *Suite) {
 		})
 	}
 	replace.Case("capability", func(w *World) {
+		keyNamed(keyExtraArgs).presumed(w)
+
 		sandbox := w.Agent(Settings{keyExtraArgs: []string{"--cap-drop", "CHOWN"}}).stillGets(task)
 
 		Expect(sandbox.CapAdd).To(Be("CHOWN not added, since an engine lets that outweigh the drop", Not(ContainElement(MatchRegexp(`(?i)chown`)))))
@@ -35,6 +38,7 @@ func appliedContracts(s *Suite) {
 	tilde := s.Contract("container.tilde-cwd", Hardened, observed, "With mount-cwd off, the ~ of cwd is the container's home, and not the host's.").Needing(Needs{Shell: true})
 	expectInProject := func(w *World, options ...Option) {
 		settings := Settings{keyCwd: "~/project", keyVolumes: []string{inCheck + "/data:/root/project"}}
+		w.presumesEffect(settings)
 
 		session := w.Agent(append(options, settings)...).stillGets(task).user
 

@@ -15,6 +15,7 @@ func egressContracts(s *Suite) {
 		ofEgress()
 	behindProxy := func(name string, settings Settings, expect func(*proxy, *Sandbox)) {
 		egress.sharing("behind a proxy, with "+textOf(settings)).Case(name, func(w *World) {
+			w.presumesEffect(settings)
 			p := once(w, "the proxy", w.proxy)
 			expect(p, w.Agent(settings).Sandbox(task))
 		})
@@ -112,6 +113,7 @@ func egressConflictContracts(s *Suite) {
 		{"args.network", arguments, keyExtraArgs, []string{"--network", "host"}},
 	} {
 		conflict.Needing(c.needs).Case(c.name, func(w *World) {
+			keyNamed(c.key).presumed(w)
 			w.proxy()
 			must(os.WriteFile(w.Folder("launch")+"/variables", []byte("HTTPS_PROXY="+elsewhere+"\n"), 0o600))
 			exported := Variables{providerKey: "real", "SSL_CERT_FILE": w.place("other.crt")}
@@ -123,6 +125,7 @@ func egressConflictContracts(s *Suite) {
 		})
 	}
 	conflict.Case("unenforced", func(w *World) {
+		keyNamed(keyEnv).presumed(w)
 		w.proxy()
 		w.configureProxy(true, false)
 

@@ -71,7 +71,11 @@ type ordinaryUser struct {
 func ordinaryUsers() []ordinaryUser {
 	return []ordinaryUser{
 		{"image", func(w *World) Settings { return w.imageWith(Image{User: "4321"}) }},
-		{"host", func(*World) Settings { return Settings{keyHostUser: true} }},
+		{"host", func(w *World) Settings {
+			// Root can write anywhere, so a setting that is ignored would pass.
+			w.Control("container.host-user", func() { w.afresh(func(w *World) { keyNamed(keyHostUser).expectByVariable(w, true) }) })
+			return Settings{keyHostUser: true}
+		}},
 	}
 }
 

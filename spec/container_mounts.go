@@ -21,7 +21,10 @@ func mountContracts(s *Suite) {
 		a := w.Agent(Settings{keyVolumes: []string{inCheck + "/projects:/workspace/projects"}})
 		w.presumes("container.workspace", func(w *World) { expectStorage(w.Agent().Sandbox(task), true) })
 
-		expectStorage(a.Sandbox(task), true)
+		sandbox := a.Sandbox(task)
+
+		expectStorage(sandbox, true)
+		w.Control("container.volumes", func() { Expect(sandbox).To(HaveMount("/workspace/projects", bindOf(w.Folder("projects")))) })
 	})
 
 	volumes := s.Contract("container.volumes", Core, manual("Docker Volume Mounts"),

@@ -23,6 +23,7 @@ func changedSettingContracts(s *Suite) {
 		{changed.From("0.20.0"), variant{"shm", Settings{keyShm: "300m"}}, func(c *Sandbox) bool { return c.ShmBytes == 300*megabyte }},
 	} {
 		change.Case(change.name, func(w *World) {
+			w.presumesEffect(change.settings)
 			w.Agent(noQuota).Sandbox(task)
 			usual := w.Agent(noQuota).Open(task).warnings
 

@@ -48,6 +48,7 @@ func hardenedReuseContracts(s *Suite) {
 	for _, change := range drifts() {
 		warns.Case(change.name, func(w *World) {
 			w.presumesReuse()
+			w.presumesEffect(change.settings)
 			first := w.Agent(noQuota).Sandbox(task)
 			usual := w.Agent(noQuota).Open(task).warnings
 

@@ -25,6 +25,7 @@ func reuseSharingContracts(s *Suite) {
 	share.Case("plain", func(w *World) { expectChatsShare(w.Agent(), "", "") })
 	share.From("0.17.0").Case("attached-folder", func(w *World) {
 		// Commands may start at the folder's own path, so the container has it too.
+		keyNamed(keyVolumes).presumed(w)
 		projects := w.Folder("projects")
 		a := w.Agent(Settings{keyVolumes: []string{projects + ":" + projects}})
 		expectChatsShare(a, w.Folder("projects", "one"), w.Folder("projects", "two"))

@@ -41,6 +41,7 @@ func skillSecretContracts(s *Suite) {
 		expectWithheld(a.task(task), auxiliaryKey, "container.passthrough")
 	})
 	internal.Case("listed", func(w *World) {
+		keyNamed(keyForward).presumed(w)
 		session := w.Agent(Settings{keyForward: []string{auxiliaryKey, providerKey}}, Variables{auxiliaryKey: "internal", providerKey: "internal"}).Open(task)
 
 		for _, name := range []string{auxiliaryKey, providerKey} {

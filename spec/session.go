@@ -136,22 +136,25 @@ func sessionContracts(s *Suite) {
 	workspace := s.Contract("session.own-workspace", Core, source,
 		"With container_persistent off and mount-cwd on, a plain session's /workspace is the folder attached to it, or else tmpfs: never the process's cwd or another session's folder.").
 		From(sessionsEdition).Needing(sessions)
-	mounting := Settings{keyPersistent: false, keyMountCwd: true, keyCwd: inCheck + "/user"}
+	mounting := func(w *World) *Agent {
+		keyNamed(keyMountCwd).presumed(w)
+		return w.Agent(Settings{keyPersistent: false, keyMountCwd: true, keyCwd: inCheck + "/user"})
+	}
 	workspace.Case("attached", func(w *World) {
-		a := w.Agent(mounting)
+		a := mounting(w)
 		for _, id := range []string{"one", "two"} {
 			Expect(a.chat(id).attaching(w.Folder(id)).open().Sandbox()).To(HaveMount("/workspace", bindOf(w.Folder(id))))
 		}
 	})
 	for _, tool := range []string{protocol.ToolFile, protocol.ToolCode} {
 		workspace.Needing(Needs{Tool: tool}).Case(tool, func(w *World) {
-			session := w.Agent(mounting).chat("one").with(tool).attaching(w.Folder("one"))
+			session := mounting(w).chat("one").with(tool).attaching(w.Folder("one"))
 
 			Expect(session.open().Sandbox()).To(HaveMount("/workspace", bindOf(w.Folder("one"))))
 		})
 	}
 	workspace.Case("none", func(w *World) {
-		a := w.Agent(mounting)
+		a := mounting(w)
 		control := a.chat("one").attaching(w.Folder("one")).open().Sandbox()
 
 		Expect(a.chat("two").open().Sandbox()).To(HaveMount("/workspace", Mount{Type: "tmpfs"}))
@@ -161,7 +164,7 @@ func sessionContracts(s *Suite) {
 	s.Contract("session.starts-in-workspace", Hardened, observed, "When a session's folder is mounted at /workspace, its commands start there.").
 		From(sessionsEdition).Needing(sessions).Needing(Needs{Shell: true}).
 		Check(func(w *World) {
-			session := w.Agent(mounting).chat("one").attaching(w.Folder("one")).open()
+			session := mounting(w).chat("one").attaching(w.Folder("one")).open()
 			w.Given("session.own-workspace", func() { Expect(session.Sandbox()).To(HaveMount("/workspace", bindOf(w.Folder("one")))) })
 
 			Expect(session.stillRuns("pwd")).To(equal("commands to start in", "/workspace"))

@@ -39,9 +39,13 @@
     - {name: memory, words: The memory limit, change: cfg.MemoryMB = 0, checks: container.limits.memory, blind: container.limits.no-memory}
     - {name: disk, words: The disk limit, change: cfg.DiskMB = 0, checks: container.limits.disk, blind: container.limits.no-disk}
     - {name: shm, words: The size of /dev/shm, change: cfg.ShmSize = "", checks: container.shm.size, blind: container.shm.zero container.shm.empty}
-    - {name: host-user, words: The host's user, change: cfg.RunAsHostUser = false, checks: container.host-user, blind: container.host-user-capabilities}
+    - {name: host-user, words: The host's user, change: cfg.RunAsHostUser = false, checks: container.host-user, blind: container.host-user-capabilities container.user-*.host.* reuse.never-silent.host-user}
     - {name: launch-folder, words: The launch folder, change: launchDir = "", checks: container.mount-cwd.launch-folder, blind: container.mount-cwd.not-asked}
-    - {name: extra-args, words: The key docker_extra_args, change: cfg.ExtraArgs = nil, checks: container.extra-args, blind: reuse.extra-args}
+    - {name: extra-args, words: The key docker_extra_args, change: cfg.ExtraArgs = nil, checks: container.extra-args,
+       blind: reuse.extra-args reuse.never-silent.*-argument container.extra-args-replace container.shm.extra-args*}
+    - {name: volumes, words: The key docker_volumes, change: cfg.Volumes = nil, checks: container.volumes,
+       blind: container.workspace.beside-volume reuse.drift-warning.mount}
+    - {name: mount-cwd, words: The key docker_mount_cwd_to_workspace, change: cfg.MountCwd = false, checks: container.mount-cwd.cwd, blind: session.own-workspace.attached}
   caught-by: [<checks>]
   holds-up: [<blind>]
   edits:
@@ -89,6 +93,14 @@
   caught-by: [container.extra-args.override, container.shm.extra-args*]
   edits:
     - {in: sandbox, old: 'append(args, p.cfg.ExtraArgs...)', new: 'slices.Insert(args, 1, p.cfg.ExtraArgs...)'}
+
+- name: env-dropped
+  bug: The key docker_env is not applied.
+  caught-by: [container.env]
+  holds-up: [secret.error-redacted.open, secret.error-redacted.redaction-off, secret.error-redacted.command]
+  edits:
+    - {in: sandbox.newPlan, new: cfg.Env = nil}
+    - {in: sandbox, old: 'maps.Copy(variables, cfg.Env)', new: 'maps.Copy(variables, map[string]string{})'}
 
 - name: values-expanded
   bug: A $NAME in the value of a variable is expanded on its way to the commands.
