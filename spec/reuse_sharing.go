@@ -24,8 +24,8 @@ func reuseSharingContracts(s *Suite) {
 		Needing(Needs{Feature: protocol.FeatureSessions})
 	share.Case("plain", func(w *World) { expectChatsShare(w.Agent(), "", "") })
 	share.From("0.17.0").Case("attached-folder", func(w *World) {
-		// Commands may start at the folder's own path, so the container has it too.
 		keyNamed(keyVolumes).presumed(w)
+		// Commands may start at the folder's own path, so the container has it too.
 		projects := w.Folder("projects")
 		a := w.Agent(Settings{keyVolumes: []string{projects + ":" + projects}})
 		expectChatsShare(a, w.Folder("projects", "one"), w.Folder("projects", "two"))
