@@ -96,8 +96,11 @@ func (k key) expectEffect(session *Session) {
 }
 
 // controlApplies is the control for a value that asks for nothing: another has its effect.
-func (k key) controlApplies(w *World) {
-	w.Control(k.contract, func() { w.afresh(func(w *World) { k.expectByVariable(w, k.value) }) })
+func (k key) controlApplies(w *World) { k.controlEffect(w, k.contract) }
+
+// controlEffect is the control that the key has an effect at all, as the given contract promises.
+func (k key) controlEffect(w *World, contract string) {
+	w.Control(contract, func() { w.afresh(func(w *World) { k.expectByVariable(w, k.value) }) })
 }
 
 // configured starts an agent for the keys' functions. It is launched from its

@@ -73,7 +73,7 @@ func ordinaryUsers() []ordinaryUser {
 		{"image", func(w *World) Settings { return w.imageWith(Image{User: "4321"}) }},
 		{"host", func(w *World) Settings {
 			// Root can write anywhere, so a setting that is ignored would pass.
-			w.Control("container.host-user", func() { w.afresh(func(w *World) { keyNamed(keyHostUser).expectByVariable(w, true) }) })
+			keyNamed(keyHostUser).controlEffect(w, "container.host-user")
 			return Settings{keyHostUser: true}
 		}},
 	}

@@ -13,11 +13,10 @@ import (
 func errorSecretContracts(s *Suite) {
 	redacted := s.Contract("secret.error-redacted", Core, commit("72eda946b"),
 		"The error of a failed open or command shows no value in the shape of an API key, even with the redaction of output off.").From("0.20.1")
-	env := keyNamed(keyEnv)
 	// The variable's name gives nothing away, so the shape has to.
 	holdingKey := func(w *World, options ...Option) (*Session, string) {
 		// It goes first, since the faults that follow would hit it too.
-		w.Control("container.env", func() { w.afresh(func(w *World) { env.expectByVariable(w, env.value) }) })
+		keyNamed(keyEnv).controlEffect(w, "container.env")
 		key := "sk-" + rand.Text() + randomWord()
 		w.harness.Conceal(key)
 		return w.Agent(append(options, Settings{keyEnv: map[string]string{"SERVICE": key}})...).task(task), key
